@@ -1,0 +1,50 @@
+# Tools, and the test model, are installed here. scripts/setup says what each target needs.
+export GLASSLOOP_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/glassloop
+export PATH := $(GLASSLOOP_CACHE)/bin:$(GLASSLOOP_CACHE)/rust/bin:$(PATH)
+# Some makes look a command up in their own PATH unless a shell is named.
+SHELL := /usr/bin/env bash
+PORT ?= 8000
+
+.PHONY: run dist test test-quick test-native lint bench screenshots
+
+run:
+	scripts/setup build
+	trunk serve --port $(PORT)
+
+dist:
+	scripts/setup build
+	trunk build
+
+test-native:
+	scripts/setup build
+	cargo test --locked
+
+# Everything except the tests that need the real model.
+test-quick: test-native dist
+	scripts/setup browser
+	npx playwright test --project=page
+
+test: test-quick
+	scripts/setup model
+	npx playwright test --project=model
+
+lint:
+	scripts/setup build lint
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- --deny warnings
+	cargo clippy --locked --target wasm32-unknown-unknown -- --deny warnings
+	npx biome ci --error-on-warnings
+	npx tsc
+	$(GLASSLOOP_CACHE)/python-lint/bin/ruff check
+	$(GLASSLOOP_CACHE)/python-lint/bin/ruff format --check
+	$(GLASSLOOP_CACHE)/python-lint/bin/mypy
+	shellcheck scripts/* .ci/run
+
+bench: dist
+	scripts/setup browser peers
+	npx playwright test --project=bench
+
+# Redraws docs/screenshot.png, and puts the other sizes and themes in test-results/.
+screenshots: dist
+	scripts/setup browser
+	npx playwright test --project=screenshots

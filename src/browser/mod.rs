@@ -1,0 +1,80 @@
+//! All I/O: the network, the clock, storage and files.
+
+pub mod driver;
+pub mod files;
+pub mod http;
+pub mod keys;
+pub mod model;
+pub mod sign_in;
+pub mod store;
+pub mod time;
+pub mod tools;
+mod weather;
+
+use leptos::prelude::window;
+use wasm_bindgen::JsValue;
+use web_sys::{Storage, Url, UrlSearchParams};
+
+/// A browser's error, for a person to read.
+pub fn describe(error: JsValue) -> String {
+    let message = js_sys::Reflect::get(&error, &"message".into()).ok().and_then(|message| message.as_string());
+    message.or(error.as_string()).unwrap_or_else(|| "The browser refused.".into())
+}
+
+pub fn query(name: &str) -> Option<String> {
+    UrlSearchParams::new_with_str(&window().location().search().ok()?).ok()?.get(name)
+}
+
+/// The page's address without its query, the same whether or not it was opened as `index.html`.
+pub fn site() -> String {
+    let location = window().location();
+    location.origin().unwrap_or_default() + location.pathname().unwrap_or_default().trim_end_matches("index.html")
+}
+
+/// Parsed by the browser, so that the host shown and the origin given a key are the ones that `fetch` will use.
+pub fn parse_url(url: &str) -> Option<Url> {
+    Url::new_with_base(url, &site()).ok()
+}
+
+pub fn origin_of(url: &str) -> String {
+    Url::new(url).map(|url| url.origin()).unwrap_or_default()
+}
+
+pub fn host_of(url: &str) -> String {
+    Url::new(url).map(|url| url.host()).unwrap_or_default()
+}
+
+pub fn is_loopback(url: &str) -> bool {
+    let host = Url::new(url).map(|url| url.hostname()).unwrap_or_default();
+    let is_address = host.starts_with("127.") && host.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit());
+    is_address || host == "[::1]" || host == "localhost" || host.ends_with(".localhost")
+}
+
+/// Small values that are handy to keep but safe to lose. Storage can be blocked, most often in an embed.
+#[derive(Clone, Copy)]
+pub enum Shelf {
+    Device,
+    Tab,
+}
+
+impl Shelf {
+    fn storage(self) -> Option<Storage> {
+        match self {
+            Self::Device => window().local_storage().ok()?,
+            Self::Tab => window().session_storage().ok()?,
+        }
+    }
+
+    pub fn get(self, name: &str) -> Option<String> {
+        self.storage()?.get_item(&format!("glassloop {name}")).ok()?
+    }
+
+    /// Returns whether it was stored.
+    pub fn set(self, name: &str, value: &str) -> bool {
+        self.storage().is_some_and(|storage| storage.set_item(&format!("glassloop {name}"), value).is_ok())
+    }
+
+    pub fn remove(self, name: &str) {
+        self.storage().map(|storage| storage.remove_item(&format!("glassloop {name}")));
+    }
+}

@@ -1,0 +1,190 @@
+//! Work in IndexedDB, per site path and source URL.
+//!
+//! A tab writes only a conversation whose Web Lock it holds. One that another tab has open is carried on as a copy.
+
+use super::{Shelf, site, time};
+use crate::json;
+use crate::run::{Entry, Run};
+use crate::work::{self, Record, Work};
+use idb::{Database, DatabaseEvent, Factory, KeyRange, ObjectStoreParams, TransactionMode};
+use js_sys::{Function, Promise};
+use std::cell::RefCell;
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+
+/// One object store holds both kinds: "work SCOPE ID" is a `Record`, and "event ID NUMBER" an `Entry`.
+const STORE: &str = "texts";
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(catch, js_namespace = ["navigator", "locks"], js_name = request)]
+    fn request_lock(name: &str, options: &JsValue, granted: &JsValue) -> Result<Promise, JsValue>;
+}
+
+pub struct Store {
+    database: Result<Database, String>,
+    scope: String,
+    current: RefCell<Current>,
+}
+
+struct Current {
+    id: String,
+    saved_events: usize,
+    _lock: Option<Lock>,
+}
+
+/// Held until dropped, or until the tab closes.
+struct Lock(Function);
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        self.0.call0(&JsValue::NULL).ok();
+    }
+}
+
+impl Store {
+    pub async fn open(source: &str) -> Self {
+        let opening = time::within(3.0, open_database()).await;
+        let database = opening.and_then(Result::ok).ok_or("The browser blocks storage here.".into());
+        let current = RefCell::new(Current { id: String::new(), saved_events: 0, _lock: None });
+        Self { database, scope: format!("work {} {source}\n", site()), current }
+    }
+
+    pub fn id(&self) -> String {
+        self.current.borrow().id.clone()
+    }
+
+    /// Newest first, and what is wrong with any that cannot be read.
+    pub async fn list(&self) -> (Vec<Record>, Option<String>) {
+        let (mut records, mut problem) = (Vec::<Record>::new(), None);
+        for text in self.read(&self.scope).await.unwrap_or_default() {
+            match Record::read(&text) {
+                Ok(record) => records.insert(records.partition_point(|other| other.updated > record.updated), record),
+                Err(reason) => problem = Some(reason),
+            }
+        }
+        (records, problem)
+    }
+
+    /// What this tab had open before a reload.
+    pub fn last_id(&self) -> Option<String> {
+        Shelf::Tab.get(&self.scope)
+    }
+
+    /// Reads a conversation and makes it the one that is saved to.
+    pub async fn resume(&self, id: &str) -> Result<(Work, Run), String> {
+        let lock = lock(id).await;
+        let record = Record::read(self.read(&format!("{}{id}", self.scope)).await?.first().ok_or("It has been deleted.")?)?;
+        let texts = self.read(&format!("event {id} ")).await?;
+        let entries: Result<Vec<Entry>, _> = texts.iter().map(|text| serde_json::from_str(text)).collect();
+        let run = Run::from_entries(entries.map_err(|error| error.to_string())?.into_iter())?;
+        Shelf::Tab.set(&self.scope, id);
+        self.current.replace(match lock {
+            Some(_) => Current { id: id.into(), saved_events: texts.len(), _lock: lock },
+            None => Current::fresh(),
+        });
+        Ok((record.work, run))
+    }
+
+    /// From now on, saves go to a new conversation.
+    pub fn begin(&self) {
+        self.current.replace(Current::fresh());
+    }
+
+    /// Writes the work, and the events that are new, at once and in one transaction.
+    pub fn save(self: Rc<Self>, work: &Work, run: &Run) -> impl Future<Output = Result<(), String>> + use<> {
+        let (id, from, to) = (self.id(), self.current.borrow().saved_events, run.log().len());
+        let record = Record { version: work::VERSION, id: id.clone(), updated: time::now(), turns: run.turns().count(), work: work.clone() };
+        let transaction = self.write(&|store| {
+            for (number, entry) in run.log().iter().enumerate().skip(from) {
+                store.put(&json::write(entry).into(), Some(&format!("event {id} {number:07}").into()))?;
+            }
+            store.put(&json::write(&record).into(), Some(&format!("{}{id}", self.scope).into())).map(drop)
+        });
+        Shelf::Tab.set(&self.scope, &id);
+        self.current.borrow_mut().saved_events = to;
+        async move {
+            let outcome = transaction.await;
+            let mut current = self.current.borrow_mut();
+            if outcome.is_err() && current.id == id {
+                current.saved_events = current.saved_events.min(from);
+            }
+            outcome
+        }
+    }
+
+    pub async fn delete(&self, id: &str) -> Result<(), String> {
+        let lock = lock(id).await;
+        if lock.is_none() && leptos::prelude::window().is_secure_context() {
+            return Err("That conversation is open in another tab.".into());
+        }
+        let prefixes = [format!("{}{id}", self.scope), format!("event {id} ")];
+        self.write(&|store| prefixes.iter().try_for_each(|prefix| store.delete(starting_with(prefix)?).map(drop))).await
+    }
+
+    fn write(&self, change: &dyn Fn(&idb::ObjectStore) -> Result<(), idb::Error>) -> impl Future<Output = Result<(), String>> + use<> {
+        let started = self.database.as_ref().map_err(String::clone).map(|database| {
+            let transaction = database.transaction(&[STORE], TransactionMode::ReadWrite)?;
+            change(&transaction.object_store(STORE)?)?;
+            // Committed without waiting for the page, so that a reload right now loses nothing.
+            transaction.commit().map(IntoFuture::into_future)
+        });
+        async move {
+            let is_committed = match started? {
+                Ok(commit) => commit.await.is_ok_and(|result| result.is_committed()),
+                Err(_) => false,
+            };
+            if is_committed { Ok(()) } else { Err("The browser's storage is full or blocked.".into()) }
+        }
+    }
+
+    async fn read(&self, prefix: &str) -> Result<Vec<String>, String> {
+        let database = self.database.as_ref().map_err(String::clone)?;
+        let read = async {
+            let store = database.transaction(&[STORE], TransactionMode::ReadOnly)?.object_store(STORE)?;
+            store.get_all(Some(starting_with(prefix)?.into()), None)?.await
+        };
+        Ok(read.await.map_err(|_| "The browser's storage cannot be read.")?.iter().filter_map(JsValue::as_string).collect())
+    }
+}
+
+impl Current {
+    fn fresh() -> Self {
+        let id = crate::words::fingerprint(&format!("{} {}", time::now(), (js_sys::Math::random() * 1e15) as u64));
+        // Nobody else knows the id yet, so there is no need to wait for the answer.
+        Self { _lock: ask_for_lock(&id).map(|(lock, _)| lock), id, saved_events: 0 }
+    }
+}
+
+async fn open_database() -> Result<Database, idb::Error> {
+    let mut request = Factory::new()?.open("glassloop", Some(1))?;
+    request.on_upgrade_needed(|event| {
+        event.database().and_then(|database| database.create_object_store(STORE, ObjectStoreParams::new())).ok();
+    });
+    request.await
+}
+
+fn starting_with(prefix: &str) -> Result<KeyRange, idb::Error> {
+    KeyRange::bound(&prefix.into(), &format!("{prefix}\u{ffff}").into(), None, None)
+}
+
+/// None if another tab holds it, or if the page is not on https and so has no locks.
+async fn lock(id: &str) -> Option<Lock> {
+    let (lock, granted) = ask_for_lock(id)?;
+    JsFuture::from(granted).await.ok()?.is_truthy().then_some(lock)
+}
+
+fn ask_for_lock(id: &str) -> Option<(Lock, Promise)> {
+    let pending = || {
+        let mut settle = None;
+        let promise = Promise::new(&mut |resolve, _| settle = Some(resolve));
+        Some((promise, settle?))
+    };
+    let ((released, release), (granted, grant)) = (pending()?, pending()?);
+    let on_answer = Closure::once_into_js(move |lock: JsValue| grant.call1(&JsValue::NULL, &lock).map(|_| released));
+    let options = js_sys::JSON::parse(r#"{"ifAvailable": true}"#).ok()?;
+    let request = request_lock(&format!("glassloop {id}"), &options, &on_answer).ok()?;
+    // The request itself is refused where storage is blocked.
+    Some((Lock(release), Promise::race(&js_sys::Array::of2(&granted, &request))))
+}

@@ -1,0 +1,121 @@
+//! The rules for a lab's settings. They hold for a file, for a field in the page and for a lab inside a run.
+
+use super::Lab;
+use crate::json::{self, Json, Value};
+use crate::protocol::{Choice, Model, PROVIDERS, Provider};
+use crate::schema::{self, Mismatch};
+use crate::words::{excerpt, mentions};
+use crate::{limits, tools};
+
+const SCHEMA: &str = include_str!("schema.json");
+
+impl Lab {
+    /// This lab with one setting changed, or with its default if `typed` is blank.
+    pub fn with_setting(&self, key: &str, typed: &str) -> Result<Self, String> {
+        let rule = &schema()["properties"][key];
+        let typed = if rule["type"] == "number" { typed.trim().replace(',', ".") } else { typed.into() };
+        let typed = if rule["type"] == "number" && typed.starts_with('.') { format!("0{typed}") } else { typed };
+        let mut value = Self { model: None, ..self.clone() }.to_value();
+        match typed.as_str() {
+            "" => drop(value.unset(key)),
+            typed => value.set(key, schema::read_as(rule, typed)),
+        }
+        let changed = Self::from_value(value).map_err(|fault| fault.message)?;
+        Ok(Self { model: self.model.clone(), ..changed })
+    }
+
+    pub fn check(&self) -> Result<(), String> {
+        Self::from_value(self.to_value()).map(drop).map_err(|fault| fault.message)
+    }
+
+    /// The settings that differ from their defaults.
+    pub fn to_value(&self) -> Value {
+        let (mut value, defaults) = (json::to_value(self), json::to_value(&Self::default()));
+        for (key, default) in defaults.fields() {
+            if value[key] == *default {
+                value.unset(key);
+            }
+        }
+        value
+    }
+
+    pub(super) fn from_value(mut value: Value) -> Result<Self, Mismatch> {
+        let schema = schema();
+        schema::check(&schema, &value, "setting").map_err(|fault| explain(fault, &schema))?;
+        for key in ["max_turns", "max_tokens"] {
+            if let Some(whole) = value[key].as_f64() {
+                value.set(key, (whole as u32).into());
+            }
+        }
+        let model = value.unset("model").map(|model| read_model(&model)).transpose()?;
+        let mut lab = Self { model, ..json::from_value(&value).map_err(|message| fault(&[], message))? };
+
+        for (position, name) in std::mem::take(&mut lab.tools).into_iter().enumerate() {
+            if tools::find(&name).is_none() {
+                let known: Vec<&str> = tools::BUILT_IN.iter().map(|tool| tool.name).collect();
+                let message = format!("Unknown tool \"{}\" in \"tools\". Allowed: {}.", excerpt(&name, 80), known.join(", "));
+                return Err(fault(&["tools", &position.to_string()], message));
+            }
+            if !lab.tools.contains(&name) {
+                lab.tools.push(name);
+            }
+        }
+        if let Some(Choice::Tool(name)) = lab.tool_choice.as_deref().map(Choice::parse)
+            && !lab.tools.contains(&name)
+        {
+            let message = "The setting \"tool_choice\" must be \"auto\", \"none\", \"required\" or one of the lab's tools";
+            return Err(fault(&["tool_choice"], format!("{message}, not \"{}\".", excerpt(&name, 80))));
+        }
+        if let Some(position) = lab.script.iter().position(|reply| reply.calls.len() > limits::CALLS) {
+            return Err(fault(&["script", &position.to_string()], format!("A reply can hold at most {} calls.", limits::CALLS)));
+        }
+        Ok(lab)
+    }
+}
+
+fn schema() -> Value {
+    json::parse(SCHEMA).unwrap_or_default()
+}
+
+fn fault(path: &[&str], message: impl Into<String>) -> Mismatch {
+    Mismatch { path: path.iter().map(|step| step.to_string()).collect(), message: message.into() }
+}
+
+/// Adds a hint for the two mistakes that the bare message leaves puzzling.
+fn explain(mut fault: Mismatch, schema: &Value) -> Mismatch {
+    let name = fault.path.last().map(|name| name.to_ascii_lowercase()).unwrap_or_default();
+    if fault.message.starts_with("Unknown") {
+        if mentions(&name, &["key", "secret"]) {
+            fault.message += " A key never goes in a lab: enter it in the page.";
+        } else if fault.path.len() > 1 && schema["properties"].get(&name).is_some() {
+            fault.message += " A setting of the whole lab goes above the first [section].";
+        }
+    }
+    fault
+}
+
+fn read_model(value: &Value) -> Result<Model, Mismatch> {
+    let name = value.as_str().unwrap_or(value["name"].text());
+    let mut model = match (value["provider"].as_str(), value["base_url"].as_str()) {
+        (Some(id), _) => Provider::named(id).map(|provider| provider.model(name)).ok_or_else(|| {
+            let known: Vec<&str> = PROVIDERS.iter().map(|provider| provider.id).collect();
+            fault(&["model", "provider"], format!("The setting \"model.provider\" must be one of {}.", known.join(", ")))
+        })?,
+        (None, Some(_)) => Model { name: name.into(), ..Model::default() },
+        (None, None) => Model::from_spelling(name).unwrap_or_else(|| {
+            let maker = value["protocol"].text().split('-').next().and_then(Provider::named);
+            maker.map(|provider| provider.model(name)).unwrap_or_default()
+        }),
+    };
+    if let Some(base_url) = value["base_url"].as_str() {
+        model.base_url = base_url.trim().into();
+        model.check_url().map_err(|message| fault(&["model", "base_url"], format!("In \"model.base_url\": {message}")))?;
+    } else if model.base_url.is_empty() && model.provider.is_empty() {
+        let message = "The setting \"model\" needs a base_url, a provider, or a name such as \"openai:some-model\".";
+        return Err(fault(&["model"], message));
+    }
+    model.protocol = json::from_value(&value["protocol"]).unwrap_or(model.provider().protocol);
+    // The address is settled by now, so a prefix can only repeat the provider.
+    let renamed = model.renamed(&model.name);
+    Ok(if renamed.base_url == model.base_url { renamed } else { model })
+}

@@ -1,0 +1,17 @@
+//! Glassloop shows every step of an LLM tool loop. `docs/architecture.md` is the map of these modules.
+
+pub mod json;
+pub mod lab;
+pub mod limits;
+pub mod markdown;
+pub mod protocol;
+pub mod run;
+pub mod schema;
+pub mod tools;
+pub mod words;
+pub mod work;
+
+#[cfg(target_arch = "wasm32")]
+pub mod browser;
+#[cfg(target_arch = "wasm32")]
+pub mod ui;

@@ -1,0 +1,28 @@
+//! The sizes past which Glassloop refuses. `docs/lab-file.md` lists them for users.
+
+pub const LAB_FILE: Limit = Limit { what: "A lab file", bytes: 2 * MB };
+pub const RUN_FILE: Limit = Limit { what: "A run file", bytes: 50 * MB };
+pub const REPLY: Limit = Limit { what: "One model reply", bytes: 8 * MB };
+pub const TOOL_RESULT: Limit = Limit { what: "One tool result", bytes: 256 * KB };
+pub const TURNS: u32 = 500;
+pub const CALLS: usize = 64;
+
+const KB: usize = 1024;
+const MB: usize = 1024 * KB;
+
+#[derive(Clone, Copy)]
+pub struct Limit {
+    what: &'static str,
+    pub bytes: usize,
+}
+
+impl Limit {
+    pub fn check(self, bytes: usize) -> Result<(), String> {
+        if bytes <= self.bytes { Ok(()) } else { Err(self.refusal()) }
+    }
+
+    pub fn refusal(self) -> String {
+        let (size, unit) = if self.bytes >= MB { (self.bytes / MB, "MB") } else { (self.bytes / KB, "KB") };
+        format!("{} can be at most {size} {unit}.", self.what)
+    }
+}

@@ -1,0 +1,50 @@
+//! Markdown from a stranger, as HTML that can do nothing but be read.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
+
+/// Browsers crawl on deeper nesting, and no answer needs it.
+const MAX_DEPTH: usize = 32;
+
+pub fn to_html(text: &str) -> String {
+    // For each open tag, what to write when it closes.
+    let mut closers: Vec<Option<Event>> = Vec::new();
+    let parser = Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
+    let events = parser.into_offset_iter().filter_map(|(event, range)| match event {
+        Event::Start(tag) => {
+            let pair = if closers.len() < MAX_DEPTH { rewrite(tag, &text[..range.start]) } else { None };
+            let (opener, closer) = pair.unzip();
+            closers.push(closer);
+            opener
+        }
+        Event::End(_) => closers.pop().flatten(),
+        Event::Html(markup) | Event::InlineHtml(markup) => Some(Event::Text(markup)),
+        Event::SoftBreak => Some(Event::HardBreak),
+        other => Some(other),
+    });
+    let mut output = String::new();
+    html::push_html(&mut output, events);
+    output.replace("<a href=", "<a target=\"_blank\" rel=\"noopener noreferrer\" href=")
+}
+
+pub fn is_web_link(url: &str) -> bool {
+    let url = url.to_ascii_lowercase();
+    url.starts_with("https://") || url.starts_with("http://")
+}
+
+/// The events that open and close a tag, or none if only its content is kept.
+fn rewrite<'a>(tag: Tag<'a>, before: &str) -> Option<(Event<'a>, Event<'a>)> {
+    let follows_operand = before.ends_with(|last: char| last.is_ascii_digit() || last == ')');
+    let tag = match tag {
+        // 2*3*4 is a product, and must not read as 234.
+        Tag::Emphasis if follows_operand => return Some((Event::Text("*".into()), Event::Text("*".into()))),
+        Tag::Strong if follows_operand => return Some((Event::Text("**".into()), Event::Text("**".into()))),
+        // An image would be fetched from wherever the text says, so it becomes a link.
+        Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id } => {
+            is_web_link(&dest_url).then_some(Tag::Link { link_type, dest_url, title, id })?
+        }
+        Tag::HtmlBlock => Tag::Paragraph,
+        other => other,
+    };
+    let end: TagEnd = tag.to_end();
+    Some((Event::Start(tag), Event::End(end)))
+}

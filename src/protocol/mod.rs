@@ -1,0 +1,161 @@
+//! Wire formats: a history becomes a request, and bytes become a reply. No other module knows a provider's JSON.
+
+mod advice;
+mod anthropic;
+mod catalog;
+mod failure;
+mod gemini;
+mod message;
+mod openai_chat;
+mod openai_responses;
+mod providers;
+mod quirks;
+mod secret;
+mod stream;
+
+pub use advice::{Advice, advise};
+pub use catalog::{ModelPage, escape};
+pub use failure::{Cause, Failure};
+pub use message::{Call, Content, Ending, Message, Replay, Usage, Wire};
+pub use openai_chat::completion;
+pub use providers::{Model, PROVIDERS, Provider};
+pub use quirks::Quirk;
+pub use secret::Key;
+pub use stream::Decoder;
+
+use crate::json::Value;
+use crate::tools::ToolSpec;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Protocol {
+    #[default]
+    OpenaiChat,
+    OpenaiResponses,
+    Anthropic,
+    Gemini,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Choice {
+    Auto,
+    None,
+    Required,
+    Tool(String),
+}
+
+impl Choice {
+    pub fn parse(text: &str) -> Self {
+        match text {
+            "auto" => Self::Auto,
+            "none" => Self::None,
+            "required" => Self::Required,
+            name => Self::Tool(name.into()),
+        }
+    }
+
+    pub fn is_forced(&self) -> bool {
+        matches!(self, Self::Required | Self::Tool(_))
+    }
+}
+
+/// Everything that one request tells a model, in no provider's words.
+#[derive(Clone)]
+pub struct Prompt<'a> {
+    pub model: &'a Model,
+    pub system: String,
+    pub messages: Vec<Message<'a>>,
+    pub tools: Vec<ToolSpec>,
+    pub choice: Option<Choice>,
+    pub parallel: Option<bool>,
+    pub temperature: Option<Value>,
+    pub max_tokens: Option<u32>,
+    /// What this server has refused so far, on top of what its provider's row says.
+    pub quirks: Vec<Quirk>,
+}
+
+impl<'a> Prompt<'a> {
+    /// One user message and nothing else.
+    pub fn plain(model: &'a Model, text: &'a str) -> Self {
+        Self {
+            model,
+            system: String::new(),
+            messages: vec![Message::User(text.into())],
+            tools: Vec::new(),
+            choice: None,
+            parallel: None,
+            temperature: None,
+            max_tokens: None,
+            quirks: Vec::new(),
+        }
+    }
+
+    pub fn body(&self) -> Value {
+        (self.model.protocol.format().body)(&self.fitted())
+    }
+
+    /// Counted as Chat Completions has them, so that the figure is the same for every provider.
+    pub fn message_count(&self) -> usize {
+        let results = |message: &Message| if let Message::Assistant { calls, .. } = message { calls.len() } else { 0 };
+        self.system().iter().len() + self.messages.len() + self.messages.iter().map(results).sum::<usize>()
+    }
+
+    pub fn tools_sent(&self) -> usize {
+        Self { messages: Vec::new(), ..self.clone() }.fitted().tools.len()
+    }
+
+    /// The tools in a protocol's words, or nothing: servers refuse an empty list.
+    fn tool_list(&self, declare: fn(&ToolSpec) -> Value) -> Option<Value> {
+        (!self.tools.is_empty()).then(|| self.tools.iter().map(declare).collect())
+    }
+
+    fn system(&self) -> Option<&str> {
+        Some(self.system.as_str()).filter(|system| !system.is_empty())
+    }
+}
+
+/// What a protocol's module supplies.
+struct Format {
+    body: fn(&Prompt) -> Value,
+    /// Adds one streamed event to the reply.
+    fold: fn(&mut stream::Assembly, &Value) -> Result<(), Failure>,
+    /// Whether a body that came without streaming is a reply.
+    is_reply: fn(&Value) -> bool,
+    /// Reads a reply, whole or so far.
+    read: fn(&Value) -> Content,
+}
+
+impl Protocol {
+    pub const ALL: [(Self, &'static str, &'static str); 4] = [
+        (Self::OpenaiChat, "openai-chat", "OpenAI Chat Completions"),
+        (Self::OpenaiResponses, "openai-responses", "OpenAI Responses"),
+        (Self::Anthropic, "anthropic", "Anthropic Messages"),
+        (Self::Gemini, "gemini", "Gemini"),
+    ];
+
+    /// Any header beyond these can fail a server's CORS preflight.
+    pub fn headers(self, key: &Key) -> Vec<(&'static str, String)> {
+        let mut headers = Vec::new();
+        if self == Self::Anthropic {
+            headers.push(("anthropic-version", "2026-10-21".into()));
+            headers.push(("anthropic-dangerous-direct-browser-access", "true".into()));
+        }
+        match (self, key.reveal()) {
+            (_, "") => {}
+            (Self::Anthropic, key) => headers.push(("x-api-key", key.into())),
+            (Self::Gemini, key) => headers.push(("x-goog-api-key", key.into())),
+            (_, key) => headers.push(("authorization", format!("Bearer {key}"))),
+        }
+        headers
+    }
+
+    fn format(self) -> &'static Format {
+        match self {
+            Self::OpenaiChat => &openai_chat::FORMAT,
+            Self::OpenaiResponses => &openai_responses::FORMAT,
+            Self::Anthropic => &anthropic::FORMAT,
+            Self::Gemini => &gemini::FORMAT,
+        }
+    }
+}

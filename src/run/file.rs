@@ -1,0 +1,74 @@
+//! The run file, and the guard that keeps a run small enough to be opened again.
+
+use super::{Entry, Event, Run};
+use crate::json;
+use crate::limits::RUN_FILE;
+use serde::Deserialize;
+
+pub const VERSION: u32 = 1;
+const FORMAT: &str = "glassloop-run";
+
+/// Room that only small closing events may use, so that a full run can still be stopped and its calls answered.
+const RESERVE: usize = 1 << 20;
+/// Room for the file's first and last line.
+const FRAME: usize = 100;
+
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+#[derive(Deserialize)]
+struct Body {
+    events: Vec<Entry>,
+}
+
+impl Run {
+    pub fn from_file(text: &str) -> Result<Self, String> {
+        RUN_FILE.check(text.len())?;
+        let text = text.trim_start_matches('\u{feff}');
+        let header = match serde_json::from_str::<Header>(text) {
+            Ok(header) if header.format == FORMAT => header,
+            Err(error) if text.contains(FORMAT) => return Err(format!("The run file is damaged: {error}.")),
+            _ => return Err("This is not a Glassloop run file.".into()),
+        };
+        if header.version > VERSION {
+            let found = header.version;
+            return Err(format!("This run has format version {found}, from a newer Glassloop. This one reads up to {VERSION}."));
+        }
+        let body: Body = serde_json::from_str(text).map_err(|error| format!("The run file is damaged: {error}."))?;
+        Self::from_entries(body.events.into_iter())
+    }
+
+    pub fn from_entries(entries: impl Iterator<Item = Entry>) -> Result<Self, String> {
+        let mut run = Self::default();
+        for (position, entry) in entries.enumerate() {
+            run.append(entry, 0).map_err(|reason| format!("Event {} of the run is wrong: {reason}", position + 1))?;
+        }
+        Ok(run)
+    }
+
+    /// One event a line, so that the file reads and compares well.
+    pub fn to_file(&self) -> String {
+        let events: Vec<String> = self.log.iter().map(json::write).collect();
+        format!("{{\"format\":\"{FORMAT}\",\"version\":{VERSION},\"events\":[\n{}\n]}}\n", events.join(",\n"))
+    }
+
+    pub(super) fn record(&mut self, at: u64, event: Event) -> Result<(), String> {
+        self.append(Entry { at, event }, RESERVE)
+    }
+
+    /// Records a small event, if the run is in a state to take it.
+    pub(super) fn note(&mut self, at: u64, event: Event) {
+        self.append(Entry { at, event }, 0).ok();
+    }
+
+    fn append(&mut self, entry: Entry, reserve: usize) -> Result<(), String> {
+        let bytes = self.bytes + json::write(&entry).len() + ",\n".len();
+        RUN_FILE.check(bytes + FRAME + reserve).map_err(|refusal| format!("{refusal} Start a new conversation."))?;
+        self.apply(entry)?;
+        self.bytes = bytes;
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! What the next request holds: a view of the log.
+
+use super::{Item, Run, Settings, Turn, react, text_style};
+use crate::json::{self, Value};
+use crate::lab::CallStyle;
+use crate::protocol::{Choice, Message, Model, Prompt, Quirk, Replay};
+
+impl Run {
+    /// The body that `request` would send now.
+    pub fn next_body(&self) -> Value {
+        self.prompt(&self.settings.model()).body()
+    }
+
+    /// About how many tokens the conversation holds: the server's last count, and four characters a token since.
+    pub fn estimated_tokens(&self) -> u64 {
+        let by_size = json::write(&self.last_body).len() as u64 / 4;
+        let Some((_, turn)) = self.last_turn() else { return by_size };
+        let counted = turn.reply.content.usage.map_or(0, |usage| usage.prompt.saturating_add(usage.completion));
+        let results: usize = turn.calls().filter_map(|(_, result)| Some(result?.content.len())).sum();
+        // A server that has begun to cut the history counts only what it kept.
+        counted.max(by_size).saturating_add(results as u64 / 4)
+    }
+
+    /// A forced choice on every request would never let the model answer.
+    pub(super) fn choice(&self) -> Option<Choice> {
+        let lab = &self.settings.lab;
+        match lab.call_style {
+            CallStyle::Native => match lab.tool_choice.as_deref().map(Choice::parse)? {
+                choice if choice.is_forced() && self.replies_since_message > 0 => Some(Choice::Auto),
+                choice => Some(choice),
+            },
+            CallStyle::Text => None,
+            CallStyle::React => Some(Choice::Required),
+        }
+    }
+
+    pub(super) fn prompt<'a>(&'a self, model: &'a Model) -> Prompt<'a> {
+        let Settings { lab, tools, .. } = &*self.settings;
+        let mut prompt = Prompt {
+            model,
+            system: self.settings.system_prompt(),
+            messages: self.history(),
+            tools: tools.clone(),
+            choice: self.choice(),
+            parallel: lab.parallel_tool_calls,
+            temperature: lab.temperature.clone(),
+            max_tokens: lab.max_tokens,
+            quirks: self.quirks.clone(),
+        };
+        match lab.call_style {
+            CallStyle::Native => {}
+            CallStyle::Text => {
+                prompt.tools.clear();
+                prompt.quirks.push(Quirk::CallsAsText);
+            }
+            CallStyle::React => (prompt.tools, prompt.parallel) = (vec![react::act(lab, tools)], Some(false)),
+        }
+        prompt
+    }
+
+    fn history(&self) -> Vec<Message<'_>> {
+        let last_change = self.rows.iter().rposition(|row| match &row.item {
+            Item::Settings { before: Some(before) } => !before.has_same_prefix(&row.settings),
+            _ => false,
+        });
+        let mut messages = Vec::new();
+        for (position, row) in self.rows.iter().enumerate() {
+            match &row.item {
+                Item::Message { text, .. } => messages.push(Message::User((**text).into())),
+                Item::Turn(turn) => {
+                    let is_own = row.settings.lab.model.is_some() && row.settings.lab.model == self.settings.lab.model;
+                    let is_edited = turn.slots.iter().any(|slot| slot.edited_arguments.is_some());
+                    let replay = Replay { object: &turn.reply.wire.object, same_prefix: Some(position) > last_change };
+                    let is_whole = !is_edited && replay.object.is_object();
+                    add_turn(&mut messages, &row.settings, turn, Some(replay).filter(|_| is_own && is_whole));
+                }
+                _ => {}
+            }
+        }
+        messages
+    }
+}
+
+fn add_turn<'a>(messages: &mut Vec<Message<'a>>, settings: &Settings, turn: &'a Turn, replay: Option<Replay<'a>>) {
+    let text = turn.reply.content.text.as_str();
+    let calls: Vec<_> = turn.calls().filter_map(|(call, result)| Some((call, result?))).collect();
+    if settings.lab.call_style == CallStyle::Text && !calls.is_empty() {
+        // The provider's object is left out: it holds native calls if the server made them from the text.
+        messages.push(Message::Assistant { text: text.into(), calls: Vec::new(), replay: None });
+        messages.push(text_style::results(&calls));
+    } else {
+        messages.push(Message::Assistant { text: text.into(), calls, replay });
+    }
+}
+
+impl Settings {
+    /// The system prompt as it is sent.
+    pub fn system_prompt(&self) -> String {
+        let system = self.lab.system.trim();
+        if self.lab.call_style != CallStyle::Text || self.tools.is_empty() {
+            return system.into();
+        }
+        format!("{system}\n\n{}", text_style::describe(&self.lab.tool_prompt, &self.tools)).trim().into()
+    }
+
+    /// Whether a model sees the same before the first message.
+    fn has_same_prefix(&self, other: &Self) -> bool {
+        let style = |settings: &Self| (settings.lab.call_style, settings.lab.thought);
+        self.system_prompt() == other.system_prompt() && self.tools == other.tools && style(self) == style(other)
+    }
+}

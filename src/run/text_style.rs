@@ -1,0 +1,109 @@
+//! The text style: no `tools` field. The system prompt describes the tools, and calls and results are plain text.
+
+use super::literal;
+use crate::json::{Json, Value};
+use crate::limits;
+use crate::object;
+use crate::protocol::{Call, Message};
+use crate::tools::{ToolResult, ToolSpec};
+use crate::words::count;
+
+pub const TOOL_PROMPT: &str = "You can use these tools:
+{tools}
+
+To use one, reply with only the call, written as in Python: name(\"value\"). Then stop. \
+The next message starts with \"Tool result:\" and gives its result. Then answer in plain words.";
+
+pub(super) fn describe(template: &str, tools: &[ToolSpec]) -> String {
+    let line = |tool: &ToolSpec| {
+        let names: Vec<&str> = tool.properties().map(|(name, _)| name.as_str()).collect();
+        let notes = tool.properties().map(|(name, rule)| {
+            let options = rule.get("enum").map(|options| format!(" One of {options}.")).unwrap_or_default();
+            format!("\n    {name}: {}{options}", rule["description"].text())
+        });
+        format!("- {}({}): {}{}", tool.name, names.join(", "), tool.description, notes.collect::<String>())
+    };
+    template.replace("{tools}", &tools.iter().map(line).collect::<Vec<_>>().join("\n"))
+}
+
+/// A call as Python would spell it.
+pub fn spell(call: &Call) -> String {
+    let arguments = match call.parse_arguments() {
+        Ok(Value::Object(fields)) => fields.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(", "),
+        _ => call.arguments.clone(),
+    };
+    format!("{}({arguments})", call.name)
+}
+
+/// A reply's text followed by its calls, one a line.
+pub fn with_calls<'a>(text: &str, calls: impl Iterator<Item = &'a Call>) -> String {
+    calls.fold(text.to_string(), |text, call| format!("{text}\n{}", spell(call))).trim().into()
+}
+
+pub fn result_line(result: &ToolResult) -> String {
+    format!("Tool result: {}", result.content)
+}
+
+pub fn results<'a>(calls: &[(Call, &ToolResult)]) -> Message<'a> {
+    Message::User(calls.iter().map(|(_, result)| result_line(result)).collect::<Vec<_>>().join("\n").into())
+}
+
+/// The calls written in a reply. One inside a sentence counts only `in_prose`, because a final answer often quotes
+/// the call that it rests on.
+pub fn find_calls(text: &str, tools: &[ToolSpec], in_prose: bool) -> Vec<Call> {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let is_decoration = |c: char| c.is_whitespace() || "`*->[].,;".contains(c);
+    let mut calls = Vec::new();
+    let mut position = 0;
+    while let Some(bracket) = text[position..].find('(').map(|found| position + found)
+        && calls.len() <= limits::CALLS
+    {
+        let before = text[..bracket].trim_end_matches(is_name);
+        let name = &text[before.len()..bracket];
+        position = bracket + 1;
+        let tool = tools.iter().find(|tool| tool.name == name);
+        // An unknown name is a call only when it is the whole reply: code in an answer is not.
+        let opens_reply = || !name.is_empty() && before.trim_end_matches(is_decoration).is_empty() && !before.contains("```");
+        if tool.is_none() && !opens_reply() {
+            continue;
+        }
+        let lead = before.trim_end_matches(|c| c != '\n' && is_decoration(c));
+        let opens_line = lead.is_empty() || lead.ends_with(['\n', ':']) || !calls.is_empty() && lead.ends_with(')');
+        let parsed = literal::arguments(&text[position..]);
+        let rest = parsed.as_ref().map_or("", |(_, rest)| rest);
+        let after = rest.trim_start_matches(|c| c != '\n' && is_decoration(c));
+        let ends_line = after.is_empty() || after.starts_with('\n') || tools.iter().any(|tool| after.starts_with(&tool.name));
+        let counts = match (tool, &parsed) {
+            (None, Ok(_)) => rest.trim_start_matches(is_decoration).is_empty(),
+            (None, Err(_)) => false,
+            (Some(_), Ok(_)) => in_prose || opens_line && ends_line,
+            // A list of the tools, such as "get_weather(city): gives ...", is no failed call.
+            (Some(_), Err(_)) => opens_line && !text[position..].lines().next().is_some_and(|line| line.contains("):")),
+        };
+        if parsed.is_ok() {
+            position = text.len() - rest.len();
+        }
+        if counts {
+            calls.push(match parsed.and_then(|(arguments, _)| bind(tool, arguments)) {
+                Ok(arguments) => Call::new("", name, arguments.plain()),
+                Err(reason) => Call { fault: format!("The call cannot be read: {reason}"), ..Call::new("", name, String::new()) },
+            });
+        }
+    }
+    calls
+}
+
+/// Gives positional arguments their parameters' names.
+fn bind(tool: Option<&ToolSpec>, arguments: Vec<literal::Argument>) -> Result<Value, String> {
+    let mut bound = object! {};
+    let Some(tool) = tool else { return Ok(bound) };
+    for (position, (keyword, value)) in arguments.into_iter().enumerate() {
+        let name = keyword.or_else(|| Some(tool.properties().nth(position)?.0.clone()));
+        let name = name.ok_or_else(|| format!("{} takes {}.", tool.name, count(tool.properties().count(), "argument")))?;
+        if bound.get(&name).is_some() {
+            return Err(format!("{name} is given twice."));
+        }
+        bound.set(&name, value);
+    }
+    Ok(bound)
+}

@@ -1,0 +1,161 @@
+//! The prompt, the Run, Step and Stop buttons, the status, and what to do when the run cannot go on.
+
+use super::app::App;
+use super::widgets::*;
+use crate::browser::driver::Pace;
+use crate::browser::{host_of, origin_of, site};
+use crate::lab::Lab;
+use crate::protocol::advise;
+use crate::run::{Item, Run, Source, State, react};
+use crate::tools::{Fault, open_meteo, samples};
+use crate::words::{count, excerpt};
+use crate::work::Work;
+use leptos::prelude::*;
+
+/// Ollama's default context on machines with less than 24 GiB of video memory.
+const OLLAMA_CONTEXT: u64 = 4096;
+
+pub fn view(app: App) -> AnyView {
+    let driver = app.driver;
+    let is_idle = move || !driver.is_running();
+    let can_stop = move || driver.is_running() || matches!(driver.run.read().state(), State::NeedsReply | State::NeedsResults);
+    let on_key = move |event: web_sys::KeyboardEvent| {
+        // Safari ends a composition before this event, and marks it only by the key code.
+        if event.key() == "Enter" && !event.shift_key() && !event.is_composing() && event.key_code() != 229 {
+            event.prevent_default();
+            app.go(Pace::Run);
+        }
+    };
+    let (prompt, status) = (Memo::new(move |_| app.prompt()), Memo::new(move |_| status(app)));
+    view! {
+        <section class="composer" aria-label="Controls">
+            {show(move || app.script_is_off(), move || other_sources(app))}
+            {show(move || weather_is_down(app), move || sample_offer(app))}
+            {keyed(move || context_warning(app), move || paragraph("notice", &context_warning(app)))}
+            {alert(move || app.obstacle.get())}
+            <div class="entry">
+                <textarea
+                    aria-label="Prompt"
+                    dir="auto"
+                    rows="2"
+                    placeholder=move || placeholder(app)
+                    prop:value=prompt
+                    on:input=move |event| app.set_prompt(event_target_value(&event))
+                    on:keydown=on_key
+                />
+                <div class="buttons">
+                    {button_if("Run", "primary", is_idle, move || app.go(Pace::Run))}
+                    {button_if("Step", "", is_idle, move || app.go(Pace::Step))}
+                    {button_if("Stop", "", can_stop, move || driver.stop())}
+                </div>
+            </div>
+            <div class="state">
+                <p role="status" aria-label="Run status" data-state=move || status.read().split([':', ' ']).next().map(String::from)>
+                    {status}
+                </p>
+                <p class="destination">{move || destination(app)}</p>
+            </div>
+        </section>
+    }
+    .into_any()
+}
+
+fn status(app: App) -> String {
+    let run = app.driver.run.read();
+    let calls = || count(run.last_turn().map_or(0, |(_, turn)| turn.slots.len()), "call");
+    match (run.state(), app.driver.is_running()) {
+        (State::NeedsResults, true) => format!("Running {}", calls()),
+        (State::NeedsReply | State::AwaitingReply, true) => "Running: waiting for the model".into(),
+        (State::NeedsResults, false) => format!("Paused: the model asked for {}, not yet run", calls()),
+        (State::NeedsReply, _) if app.work.read().source == Source::Person => "Paused: your turn as the model".into(),
+        (State::NeedsReply | State::AwaitingReply, _) => "Paused: the next request is not yet sent".into(),
+        (State::Ready, _) => "Ready".into(),
+        (State::Answered, _) => format!("Answered in {}", count(run.turns().count(), "turn")),
+        (State::TurnLimit, _) => "Turn limit reached. Press Run to go on".into(),
+        (State::Stopped, _) => "Stopped".into(),
+        (State::Failed, _) => format!("Failed: {}", failure(&run)),
+    }
+}
+
+fn failure(run: &Run) -> &'static str {
+    let causes = run.rows().iter().rev().filter_map(|row| match &row.item {
+        Item::Setback(setback) => Some(advise(setback.failure.cause, &row.settings.model(), &origin_of(&site())).cause),
+        _ => None,
+    });
+    causes.into_iter().next().unwrap_or_default()
+}
+
+fn placeholder(app: App) -> &'static str {
+    match app.driver.run.read().state() {
+        State::Ready => "Ask something",
+        _ if app.driver.is_running() => "Write a follow-up",
+        State::Answered => "Write a follow-up, or press Run to start over",
+        State::Failed => "Press Run to try again, or write a follow-up",
+        _ => "Press Run or Step to go on, or write a follow-up",
+    }
+}
+
+/// Where a press of Run sends things. It stays in view.
+fn destination(app: App) -> String {
+    let model = app.model();
+    match app.work.read().source {
+        Source::Script => "Replies come from a script, not a model".into(),
+        Source::Person => "You are the model".into(),
+        Source::Model if model.check_url().is_err() => "No server is chosen".into(),
+        Source::Model => format!("Sends to {} · {}", host_of(&model.base_url), excerpt(&model.name, 40)).trim_end_matches([' ', '·']).into(),
+    }
+}
+
+fn other_sources(app: App) -> AnyView {
+    let choose = move |label, source| button(label, "", move || app.edit(|work| work.source = source));
+    let restore = move || {
+        let work = app.work.get();
+        let lab = Lab { model: work.lab.model.clone(), ..work.original.clone() };
+        app.open(Work { lab, draft: String::new(), ..work }, Run::default());
+    };
+    group(
+        "notice",
+        [
+            paragraph("", "The script is off: it was written for the original prompt and tools, and cannot react. Who should answer?"),
+            choose("A real model", Source::Model),
+            choose("You are the model", Source::Person),
+            button("Back to the script", "quiet", restore),
+        ],
+    )
+}
+
+fn weather_is_down(app: App) -> bool {
+    let run = app.driver.run.read();
+    let mut recent = run.turns().rev().flat_map(|(row, turn)| turn.calls().map(move |call| (row, call))).take(8);
+    !app.work.read().sample_weather
+        && !app.driver.is_running()
+        && recent.any(|(row, (call, result))| {
+            matches!(result.and_then(|result| result.fault), Some(Fault::Unavailable | Fault::TimedOut))
+                && open_meteo::serves(&react::tool_name(&row.settings, &call))
+        })
+}
+
+fn sample_offer(app: App) -> AnyView {
+    let use_samples = move || {
+        app.new_conversation();
+        app.edit(|work| work.sample_weather = true);
+        app.go(Pace::Run);
+    };
+    let text = format!("Open-Meteo is not answering. You can start over with made-up sample weather for {}.", samples::DATE);
+    group("notice", [paragraph("", &text), button("Use sample weather", "", use_samples)])
+}
+
+fn context_warning(app: App) -> String {
+    let work = app.work.read();
+    if work.source != Source::Model || app.model().provider().id != "ollama" {
+        return String::new();
+    }
+    let unsent = if app.has_begun() { work.draft.len() } else { work.lab.system.len() + work.lab.prompt.len() };
+    if app.driver.run.read().estimated_tokens().saturating_add(unsent as u64 / 4) < OLLAMA_CONTEXT * 3 / 4 {
+        return String::new();
+    }
+    format!(
+        "This conversation is about to outgrow Ollama's default context of {OLLAMA_CONTEXT} tokens, past which Ollama silently \
+         drops the oldest messages. Start a new conversation, or restart Ollama with OLLAMA_CONTEXT_LENGTH=16384."
+    )
+}

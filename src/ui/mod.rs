@@ -1,0 +1,30 @@
+//! The Leptos components. Rules live in the core; these only show it and pass on what people do.
+
+mod app;
+mod composer;
+mod connection;
+mod earlier;
+mod model_panel;
+mod opening;
+mod page;
+mod schema_form;
+mod settings_panel;
+mod timeline;
+mod tools_panel;
+mod widgets;
+mod your_turn;
+
+use crate::browser::sign_in;
+use leptos::prelude::*;
+
+pub fn mount_playground() {
+    let Some(body) = document().body() else { return };
+    if sign_in::finish() {
+        return body.set_text_content(Some("Signed in. You can close this window."));
+    }
+    wasm_bindgen_futures::spawn_local(async move {
+        let opened = opening::open_page().await;
+        body.set_text_content(None);
+        mount_to_body(move || page::page(app::App::new(opened)));
+    });
+}

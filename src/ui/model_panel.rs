@@ -1,0 +1,157 @@
+//! Who answers: a script, a model with its provider and key, or the person.
+
+use super::app::App;
+use super::connection;
+use super::widgets::*;
+use crate::browser::{host_of, is_loopback, sign_in};
+use crate::protocol::{Model, PROVIDERS, Protocol, Provider};
+use crate::run::Source;
+use crate::words::count;
+use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+pub fn view(app: App) -> AnyView {
+    let is = move |source| move || app.work.read().source == source;
+    let choice = move |label, source| toggle(Toggle::Radio("source"), label, is(source), move |_| app.edit(|work| work.source = source));
+    let choices = view! {
+        <div class="choices" role="radiogroup" aria-label="Who answers">
+            {show(move || !app.work.read().lab.script.is_empty(), move || choice("Script", Source::Script))}
+            {choice("A model", Source::Model)}
+            {choice("You are the model", Source::Person)}
+        </div>
+    };
+    group(
+        "panel",
+        [
+            heading("Who answers"),
+            choices.into_any(),
+            show(is(Source::Script), || hint("Replies written in advance. The tools really run.")),
+            show(is(Source::Person), || hint("You see what a model would see, and write its reply.")),
+            show(is(Source::Model), move || model_fields(app)),
+            show(move || app.keys.any(), move || button("Forget my keys", "quiet", move || app.keys.forget_all())),
+        ],
+    )
+}
+
+fn model_fields(app: App) -> AnyView {
+    let list = ModelList { app, names: RwSignal::default(), note: RwSignal::default(), listed: RwSignal::default() };
+    let provider = move || app.model().provider();
+    let providers = PROVIDERS.iter().map(|provider| (provider.id.into(), provider.name.into())).collect();
+    let choose = move |id: String| {
+        Provider::named(&id).inspect(|provider| app.set_model(provider.model("")));
+        list.load();
+    };
+    let name = Field { placeholder: "Search, or type a name", list: "models", when_done: true, ..Field::new("Model") };
+    let name = name.view(move || app.model().name, move |typed| app.set_model(app.model().renamed(&typed)));
+    let names = move || all(list.names.get().into_iter().map(|name| view! { <option value=name /> }.into_any()));
+    all([
+        select("Provider", providers, move || provider().id.into(), choose),
+        show(move || !provider().is_hosted(), move || address(app)),
+        key_fields(app),
+        view! { <div on:focusin=move |_| list.load()>{name} <datalist id="models">{live(names)}</datalist></div> }.into_any(),
+        live(move || hint(&list.note.read())),
+        connection::test(app),
+    ])
+}
+
+fn address(app: App) -> AnyView {
+    let field = Field { placeholder: "https://gateway.example.edu/v1", when_done: true, ..Field::new("Base URL") };
+    let problem = RwSignal::new(String::new());
+    let set_url = move |typed: String| {
+        let typed = typed.trim();
+        let scheme = if typed.contains("://") { "" } else if is_loopback(&format!("http://{typed}")) { "http://" } else { "https://" };
+        let model = Model { base_url: format!("{scheme}{typed}"), provider: app.model().provider().id.into(), ..app.model() };
+        // A refused address might hold a key, so it is not kept.
+        let checked = model.check_url();
+        problem.set(checked.err().unwrap_or_default().into());
+        app.set_model(if checked.is_ok() { model } else { Model { base_url: String::new(), ..model } });
+    };
+    let protocols = Protocol::ALL.iter().map(|(_, id, name)| (id.to_string(), name.to_string())).collect();
+    let protocol = move || Protocol::ALL.iter().find(|(own, ..)| *own == app.model().protocol).map_or("", |(_, id, _)| id).into();
+    let set_protocol = move |chosen: String| {
+        let chosen = Protocol::ALL.iter().find(|(_, id, _)| *id == chosen);
+        chosen.inspect(|(protocol, ..)| app.set_model(Model { protocol: *protocol, ..app.model() }));
+    };
+    all([field.view(move || app.model().base_url, set_url), alert(move || problem.get()), select("Protocol", protocols, protocol, set_protocol)])
+}
+
+fn key_fields(app: App) -> AnyView {
+    let (keys, url) = (app.keys, move || app.model().base_url);
+    let remember = move |on| {
+        if !keys.remember(&url(), on) {
+            app.problem.set("The browser blocks storage here, so the key cannot be remembered.".into());
+        }
+    };
+    let about = move || {
+        let model = app.model();
+        let provider = model.provider();
+        let text = match model.check_url() {
+            Err(_) => "Enter the base URL first: a key belongs to one server.".into(),
+            Ok(()) if is_loopback(&model.base_url) => "A server on this machine needs no key.".into(),
+            Ok(()) => format!("The key goes only to {}. ", host_of(&model.base_url)),
+        };
+        let get_one = when(provider.is_hosted(), || link(provider.key_page, "Get a key"));
+        view! { <p class="hint">{text} {get_one}</p> }.into_any()
+    };
+    let sign_in = move || {
+        let model = app.model();
+        let signing_in = sign_in::start(model.clone());
+        spawn_local(async move { app.report(signing_in.await.map(|key| keys.set(&model.base_url, &key))) });
+    };
+    let set_key = move |typed: String| {
+        keys.set(&url(), &typed);
+        app.obstacle.set(String::new());
+    };
+    all([
+        show(move || app.model().provider().id == "openrouter", move || button("Sign in with OpenRouter", "", sign_in)),
+        Field { is_secret: true, ..Field::new("API key") }.view(move || keys.typed(&url()), set_key),
+        keyed(url, about),
+        show(move || !keys.typed(&url()).is_empty() || app.model().provider().is_hosted(), move || {
+            toggle(Toggle::Checkbox, "Remember on this device", move || keys.is_remembered(&url()), remember)
+        }),
+    ])
+}
+
+/// Fetched only when the user turns to it: opening a link sends nothing.
+#[derive(Clone, Copy)]
+struct ModelList {
+    app: App,
+    names: RwSignal<Vec<String>>,
+    note: RwSignal<String>,
+    /// The address that `names` came from.
+    listed: RwSignal<String>,
+}
+
+impl ModelList {
+    fn load(self) {
+        let url = self.app.model().list_url();
+        if self.listed.get() == url {
+            return;
+        }
+        self.names.set(Vec::new());
+        self.note.set(String::new());
+        self.listed.set(String::new());
+        let Ok(endpoint) = self.app.endpoint(false) else { return };
+        self.listed.set(url.clone());
+        self.note.set("Fetching the list of models…".into());
+        spawn_local(async move {
+            let outcome = endpoint.list_models().await;
+            if self.listed.try_get() != Some(url) {
+                return;
+            }
+            match outcome {
+                Ok(names) => {
+                    if let ([only], "") = (&names[..], self.app.model().name.as_str()) {
+                        self.app.set_model(Model { name: only.clone(), ..self.app.model() });
+                    }
+                    self.note.set(format!("The server lists {}.", count(names.len(), "model")));
+                    self.names.set(names);
+                }
+                Err(failure) => {
+                    self.note.set(format!("No list of models: {} You can type a name.", failure.message));
+                    self.listed.set(String::new());
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,161 @@
+//! A reply, with an arrow from each of its calls to the result.
+
+use super::{result, rows};
+use crate::browser::time;
+use crate::json::{self, Json, Value};
+use crate::lab::CallStyle;
+use crate::protocol::{Call, Content};
+use crate::run::{Author, Item, Row, Settings, Slot, State, Turn, react, text_style};
+use crate::ui::app::App;
+use crate::ui::widgets::*;
+use crate::words::{count, duration, excerpt};
+use leptos::prelude::*;
+use std::sync::Arc;
+
+/// Markdown is parsed again on every frame of a stream, which stays cheap only up to here.
+const LIVE_MARKDOWN_BYTES: usize = 4000;
+
+pub fn view(app: App, position: usize, row: &Row, turn: &Turn) -> AnyView {
+    let (reply, content) = (turn.reply.clone(), &turn.reply.content);
+    let is_written = row.settings.lab.call_style == CallStyle::Text && !content.calls.is_empty();
+    let at = row.at;
+    let exchange = move || {
+        let about = if reply.author == Author::Model { format!("Received {}", time::moment(at)) } else { "No server sent this. It is shaped like a server's reply.".into() };
+        group("sheet", [hint(&about), code(json::pretty(&reply.wire.object)), rows::raw_stream("Raw stream", reply.wire.clone())])
+    };
+    let asks = match content.calls.len() {
+        0 => String::new(),
+        1 => "Asks for a tool".into(),
+        calls => format!("Asks for {} at the same time", count(calls, "tool call")),
+    };
+    let reasoning = content.reasoning.clone();
+    let card = group(
+        "card model",
+        [
+            group("head", [span("role", "Assistant"), author(&turn.reply.author, &row.settings), span("facts", &facts(turn))]),
+            when(!reasoning.is_empty(), || more("Reasoning", move || long_text("plain reasoning", &reasoning))),
+            if is_written { long_text("plain exact", &content.text) } else { markdown(&content.text) },
+            all(turn.reply.notes.iter().map(|note| paragraph("note", note))),
+            group("foot", [span("asks", &asks), more("Reply as JSON", exchange)]),
+        ],
+    );
+    let calls = content.calls.iter().enumerate().map(|(index, call)| {
+        let place = Place { app, row: position, call: index };
+        pair(place, row.settings.clone(), call.clone(), turn.earlier_calls + index + 1)
+    });
+    all([card, when(!content.calls.is_empty(), || group("calls", calls))])
+}
+
+/// The reply that is streaming in.
+pub fn arriving(app: App) -> AnyView {
+    let content = app.driver.live;
+    let text = Memo::new(move |_| content.read().text.clone());
+    let is_long = move || text.read().len() > LIVE_MARKDOWN_BYTES;
+    let calls = move || paragraph("plain exact", &text_style::with_calls("", content.read().calls.iter()));
+    let reasoning = move || more("Reasoning", move || live(move || long_text("plain reasoning", &content.read().reasoning)));
+    let progress = move || span("facts", if content.with(|content| *content == Content::default()) { "waiting…" } else { "writing…" });
+    group(
+        "card model arriving",
+        [
+            group("head", [span("role", "Assistant"), author(&Author::Model, app.driver.run.read().settings()), live(progress)]),
+            show(move || !content.read().reasoning.is_empty(), reasoning),
+            live(move || if is_long() { lines(text) } else { markdown(&text.read()) }),
+            live(calls),
+        ],
+    )
+}
+
+/// One element a line, so that a frame lays out only the line that grew.
+fn lines(text: Memo<String>) -> AnyView {
+    group("lines", text.read().lines().map(|line| paragraph("plain", if line.is_empty() { " " } else { line })))
+}
+
+fn author(author: &Author, settings: &Settings) -> AnyView {
+    match author {
+        Author::Script => span("badge script", "Script, not a model"),
+        Author::Person => span("badge script", "Written by a person"),
+        _ => span("badge", &excerpt(&settings.model().name, 60)),
+    }
+}
+
+fn facts(turn: &Turn) -> String {
+    let content = &turn.reply.content;
+    let mut facts = Vec::new();
+    if turn.reply.author == Author::Model {
+        facts.push(duration(turn.ms));
+        facts.push(content.usage.map_or("no token counts".into(), |usage| format!("{} tokens in, {} out", usage.prompt, usage.completion)));
+    }
+    if !content.finish.is_empty() {
+        facts.push(format!("finish: {}", content.finish));
+    }
+    facts.join(" · ")
+}
+
+/// Where a call is in the run.
+#[derive(Clone, Copy)]
+struct Place {
+    app: App,
+    row: usize,
+    call: usize,
+}
+
+impl Place {
+    /// A call with a result never changes again, so it stops listening to the run.
+    fn slot(self) -> Slot {
+        let run = self.app.driver.run;
+        let slot = match run.read_untracked().rows().get(self.row).map(|row| &row.item) {
+            Some(Item::Turn(turn)) => turn.slots.get(self.call).cloned(),
+            _ => None,
+        };
+        let slot = slot.unwrap_or_default();
+        if slot.result.is_none() {
+            run.track();
+        }
+        slot
+    }
+}
+
+fn pair(place: Place, settings: Arc<Settings>, call: Call, number: usize) -> AnyView {
+    let style = settings.lab.call_style;
+    let title = match style {
+        CallStyle::Native => all([span("name", &call.name), span("id", &call.id)]),
+        CallStyle::Text => all([span("name", &call.name), span("id", "read from the text")]),
+        CallStyle::React => all([span("name", &format!("Exchange {number}")), span("id", &call.id)]),
+    };
+    let edit = move || {
+        let edited = place.slot().edited_arguments;
+        edited.map_or_else(nothing, |text| all([span("badge script", "Changed by a person to"), long_text("plain exact", &text)]))
+    };
+    let asked = group("card model call", [group("head", [title]), arguments(&call, style), live(edit)]);
+    let answered = live(move || {
+        let driver = place.app.driver;
+        let Some((author, result)) = place.slot().result else {
+            let is_running = driver.is_running() && driver.run.read().state() == State::NeedsResults;
+            return group("card pending", [paragraph("", if is_running { "Running…" } else { "Not yet executed" })]);
+        };
+        let (role, id) = match style {
+            CallStyle::Native => ("Tool", call.id.as_str()),
+            CallStyle::Text => ("User", "Tool result:"),
+            CallStyle::React => ("Observation", ""),
+        };
+        let typed = when(author == Author::Person, || span("badge script", "Written by a person"));
+        result::card(&react::tool_name(&settings, &call), &result, all([span("role", role), span("id", id), typed]))
+    });
+    let arrow = view! {
+        <div class="arrow" aria-hidden="true" inner_html=r#"<svg viewBox="0 0 100 100" preserveAspectRatio="none"><path d="M0 0C0 75 100 15 100 100"/></svg>"# />
+    };
+    group("pair", [asked, arrow.into_any(), answered])
+}
+
+fn arguments(call: &Call, style: CallStyle) -> AnyView {
+    let line = |name: &str, class, text: &str| group("line", [span("who", name), long_text(class, text)]);
+    match call.parse_arguments() {
+        Ok(step) if style == CallStyle::React && step["action"].is_string() => all([
+            when(step["thought"].is_string(), || line("Thought", "plain", step["thought"].text())),
+            line("Action", "plain exact", &format!("{}({})", step["action"].text(), step["action_input"])),
+        ]),
+        Ok(Value::Object(fields)) if fields.is_empty() => hint("no arguments"),
+        Ok(Value::Object(fields)) if fields.len() <= 20 => all(fields.iter().map(|(name, value)| line(name, "plain exact", &json::write(value)))),
+        _ => long_text("plain exact", &call.arguments),
+    }
+}

@@ -1,0 +1,263 @@
+//! Small parts that the panels share. They take boxed closures and give `AnyView`, so each is compiled once.
+
+use crate::browser::{files, time};
+use crate::words::excerpt;
+use leptos::prelude::*;
+use std::sync::Arc;
+use wasm_bindgen_futures::spawn_local;
+
+/// Laying out more than this at once would freeze the page.
+const SHOWN_CHARACTERS: usize = 50_000;
+
+type Read<T> = Arc<dyn Fn() -> T + Send + Sync>;
+type Write<T> = Box<dyn Fn(T) + Send + Sync>;
+
+pub trait Live<T>: Fn() -> T + Send + Sync + 'static {}
+impl<T, F: Fn() -> T + Send + Sync + 'static> Live<T> for F {}
+
+pub trait Handler<T>: Fn(T) + Send + Sync + 'static {}
+impl<T, F: Fn(T) + Send + Sync + 'static> Handler<T> for F {}
+
+pub fn nothing() -> AnyView {
+    ().into_any()
+}
+
+pub fn all(views: impl IntoIterator<Item = AnyView>) -> AnyView {
+    Vec::from_iter(views).into_any()
+}
+
+pub fn when(condition: bool, view: impl FnOnce() -> AnyView) -> AnyView {
+    if condition { view() } else { nothing() }
+}
+
+/// Drawn again whenever a signal that it reads changes.
+pub fn live(view: impl Live<AnyView>) -> AnyView {
+    fn erased(view: Read<AnyView>) -> AnyView {
+        (move || view()).into_any()
+    }
+    erased(Arc::new(view))
+}
+
+/// Drawn afresh only when `key` changes, so that fields inside keep their focus.
+pub fn keyed(key: impl Live<String>, view: impl Live<AnyView>) -> AnyView {
+    fn erased(key: Read<String>, view: Read<AnyView>) -> AnyView {
+        let key = Memo::new(move |_| key());
+        view! { <For each=move || [key.get()] key=String::clone children=move |_| untrack(&*view) /> }.into_any()
+    }
+    erased(Arc::new(key), Arc::new(view))
+}
+
+pub fn show(condition: impl Live<bool>, view: impl Live<AnyView>) -> AnyView {
+    fn erased(condition: Read<bool>, view: Read<AnyView>) -> AnyView {
+        let now = condition.clone();
+        keyed(move || condition().to_string(), move || when(now(), &*view))
+    }
+    erased(Arc::new(condition), Arc::new(view))
+}
+
+pub fn group(class: &'static str, children: impl IntoIterator<Item = AnyView>) -> AnyView {
+    fn erased(class: &'static str, children: Vec<AnyView>) -> AnyView {
+        view! { <div class=class>{children}</div> }.into_any()
+    }
+    erased(class, Vec::from_iter(children))
+}
+
+pub fn span(class: &'static str, text: &str) -> AnyView {
+    when(!text.is_empty(), || view! { <span class=class>{excerpt(text, 500)}</span> }.into_any())
+}
+
+pub fn paragraph(class: &'static str, text: &str) -> AnyView {
+    when(!text.is_empty(), || view! { <p class=class dir="auto">{text.to_string()}</p> }.into_any())
+}
+
+pub fn hint(text: &str) -> AnyView {
+    paragraph("hint", text)
+}
+
+pub fn heading(text: &'static str) -> AnyView {
+    view! { <h2>{text}</h2> }.into_any()
+}
+
+/// Says its text aloud when it appears.
+pub fn alert(text: impl Live<String>) -> AnyView {
+    fn erased(text: Read<String>) -> AnyView {
+        let now = text.clone();
+        keyed(move || text(), move || when(!now().is_empty(), || view! { <p class="alert" role="alert">{now()}</p> }.into_any()))
+    }
+    erased(Arc::new(text))
+}
+
+pub fn link(url: &str, text: &str) -> AnyView {
+    view! { <a href=url.to_string() target="_blank" rel="noopener noreferrer">{text.to_string()}</a> }.into_any()
+}
+
+/// A stranger's text of any length.
+pub fn long_text(class: &'static str, text: &str) -> AnyView {
+    let start = excerpt(text, SHOWN_CHARACTERS);
+    if start.len() >= text.len() {
+        return paragraph(class, text);
+    }
+    let (whole, text) = (RwSignal::new(false), text.to_string());
+    live(move || match whole.get() {
+        true => paragraph(class, &text),
+        false => all([paragraph(class, &start), button("Show all", "", move || whole.set(true))]),
+    })
+}
+
+pub fn markdown(text: &str) -> AnyView {
+    if text.len() > SHOWN_CHARACTERS * 4 {
+        return long_text("plain", text);
+    }
+    when(!text.trim().is_empty(), || view! { <div class="markdown" dir="auto" inner_html=crate::markdown::to_html(text) /> }.into_any())
+}
+
+/// Exact text, with a button that copies it.
+pub fn code(text: String) -> AnyView {
+    let (shown, label) = (long_text("exact", &text), RwSignal::new("Copy".to_string()));
+    let copy = move |_| {
+        let text = text.clone();
+        spawn_local(async move {
+            label.set(if files::copy(&text).await { "Copied" } else { "Select the text to copy it" }.into());
+            time::sleep(2000).await;
+            label.try_set("Copy".into());
+        });
+    };
+    view! {
+        <div class="code">
+            <button type="button" class="quiet" on:click=copy>{label}</button>
+            <div tabindex="0">{shown}</div>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn button(label: &str, class: &'static str, press: impl Live<()>) -> AnyView {
+    button_if(label, class, || true, press)
+}
+
+pub fn button_if(label: &str, class: &'static str, enabled: impl Live<bool>, press: impl Live<()>) -> AnyView {
+    fn erased(label: String, class: &'static str, enabled: Read<bool>, press: Read<()>) -> AnyView {
+        view! { <button type="button" class=class disabled=move || !enabled() on:click=move |_| press()>{label}</button> }.into_any()
+    }
+    erased(label.into(), class, Arc::new(enabled), Arc::new(press))
+}
+
+/// Its content is built when it is opened, so a long run pays only for what is looked at.
+pub fn fold(class: &'static str, summary: AnyView, content: impl Live<AnyView>) -> AnyView {
+    fn erased(class: &'static str, summary: AnyView, content: Read<AnyView>) -> AnyView {
+        let is_open = RwSignal::new(false);
+        let toggle = move |event| is_open.set(event_target::<web_sys::HtmlDetailsElement>(&event).open());
+        view! {
+            <details class=class on:toggle=toggle>
+                <summary>{summary}</summary>
+                {show(move || is_open.get(), move || content())}
+            </details>
+        }
+        .into_any()
+    }
+    erased(class, summary, Arc::new(content))
+}
+
+pub fn more(summary: &str, content: impl Live<AnyView>) -> AnyView {
+    fold("more", span("", summary), content)
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Field<'a> {
+    pub label: &'a str,
+    pub placeholder: &'a str,
+    /// More than one makes it a text area.
+    pub rows: usize,
+    pub is_secret: bool,
+    /// Reports only when the user leaves the field, for values that are wrong while half typed.
+    pub when_done: bool,
+    /// The id of a `datalist`.
+    pub list: &'static str,
+}
+
+impl<'a> Field<'a> {
+    pub fn new(label: &'a str) -> Self {
+        Self { label, ..Self::default() }
+    }
+
+    pub fn view(self, value: impl Live<String>, set: impl Handler<String>) -> AnyView {
+        self.erased(Arc::new(value), Arc::new(set))
+    }
+
+    fn erased(self, value: Read<String>, set: Arc<dyn Fn(String) + Send + Sync>) -> AnyView {
+        // Only a real change may be written back, or any other edit would wipe what is half typed.
+        let value = Memo::new(move |_| value());
+        let report = move |event: web_sys::Event| {
+            if (event.type_() == "change") == self.when_done {
+                set(event_target_value(&event));
+            }
+        };
+        let placeholder = self.placeholder.to_string();
+        let control = if self.rows > 1 {
+            view! { <textarea rows=self.rows dir="auto" placeholder=placeholder prop:value=value on:input=report.clone() on:change=report /> }
+                .into_any()
+        } else {
+            view! {
+                <input
+                    type=if self.is_secret { "password" } else { "text" }
+                    list=Some(self.list).filter(|list| !list.is_empty())
+                    autocomplete="off"
+                    autocapitalize="off"
+                    spellcheck="false"
+                    placeholder=placeholder
+                    prop:value=value
+                    on:input=report.clone()
+                    on:change=report
+                />
+            }
+            .into_any()
+        };
+        labelled("field", [span("", self.label), control])
+    }
+}
+
+fn labelled(class: &'static str, children: [AnyView; 2]) -> AnyView {
+    view! { <label class=class>{Vec::from(children)}</label> }.into_any()
+}
+
+/// `options` are values with their labels.
+pub fn select(label: &str, options: Vec<(String, String)>, value: impl Live<String>, set: impl Handler<String>) -> AnyView {
+    fn erased(label: &str, options: Vec<(String, String)>, value: Read<String>, set: Write<String>) -> AnyView {
+        let options = options.into_iter().map(|(own, text)| {
+            let (value, key) = (value.clone(), own.clone());
+            view! { <option value=own prop:selected=move || value() == key>{text}</option> }.into_any()
+        });
+        let control = view! { <select aria-label=label.to_string() on:change=move |event| set(event_target_value(&event))>{all(options)}</select> };
+        labelled("field", [span("", label), control.into_any()])
+    }
+    erased(label, options, Arc::new(value), Box::new(set))
+}
+
+pub fn options(pairs: &[(&str, &str)]) -> Vec<(String, String)> {
+    pairs.iter().map(|(value, label)| (value.to_string(), label.to_string())).collect()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Toggle {
+    Checkbox,
+    Switch,
+    /// With the name of its group.
+    Radio(&'static str),
+}
+
+pub fn toggle(kind: Toggle, label: &str, value: impl Live<bool>, set: impl Handler<bool>) -> AnyView {
+    fn erased(kind: Toggle, label: &str, value: Read<bool>, set: Write<bool>) -> AnyView {
+        let name = if let Toggle::Radio(name) = kind { Some(name) } else { None };
+        let control = view! {
+            <input
+                type=if name.is_some() { "radio" } else { "checkbox" }
+                name=name
+                role=(kind == Toggle::Switch).then_some("switch")
+                prop:checked=move || value()
+                on:change=move |event| set(event_target_checked(&event))
+            />
+        };
+        labelled("toggle", [control.into_any(), span("", label)])
+    }
+    erased(kind, label, Arc::new(value), Box::new(set))
+}
