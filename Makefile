@@ -3,6 +3,8 @@ export GLASSLOOP_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/glassloop
 export PATH := $(GLASSLOOP_CACHE)/bin:$(GLASSLOOP_CACHE)/rust/bin:$(PATH)
 # Some makes look a command up in their own PATH unless a shell is named.
 SHELL := /usr/bin/env bash
+# Keeps the builder's folder names out of the site, where they would be part of panic messages.
+export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS := --remap-path-prefix=$(or $(CARGO_HOME),$(HOME)/.cargo)/registry/src=
 PORT ?= 8000
 
 .PHONY: run dist test test-quick test-native lint bench screenshots

@@ -38,7 +38,8 @@ pub fn read_as(schema: &Value, text: &str) -> Value {
 /// On failure `path` is left pointing at the fault.
 fn check_at(schema: &Value, value: &Value, noun: &str, path: &mut Vec<String>) -> Result<(), String> {
     if let Some(wanted) = unmet(schema, value) {
-        let subject = if path.is_empty() { format!("The {noun}s") } else { format!("The {noun} \"{}\"", path.join(".")) };
+        let subject =
+            if path.is_empty() { format!("The {noun}s") } else { format!("The {noun} \"{}\"", path.join(".")) };
         return Err(format!("{subject} must be {wanted}, not {}.", describe(value)));
     }
     for (key, field) in value.fields() {

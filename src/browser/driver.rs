@@ -2,10 +2,11 @@
 
 use super::model::Endpoint;
 use super::{time, tools};
-use crate::protocol::{Content, Key};
+use crate::on_demand;
+use crate::protocol::{Cause, Content, Failure, Key};
 use crate::run::{Author, Recovery, Run, Source, State};
 use crate::work::Work;
-use futures::future::{AbortHandle, abortable, join_all};
+use futures::future::{AbortHandle, LocalBoxFuture, abortable, join_all};
 use leptos::prelude::*;
 use std::rc::Rc;
 
@@ -29,7 +30,12 @@ pub struct Driver {
 
 impl Driver {
     pub fn new(run: Run) -> Self {
-        Self { run: RwSignal::new(run), live: RwSignal::default(), countdown: RwSignal::new(0), task: RwSignal::new(None) }
+        Self {
+            run: RwSignal::new(run),
+            live: RwSignal::default(),
+            countdown: RwSignal::new(0),
+            task: RwSignal::new(None),
+        }
     }
 
     pub fn is_running(self) -> bool {
@@ -70,7 +76,12 @@ impl Driver {
             }
             (State::NeedsReply, Source::Model) => {
                 let endpoint = Endpoint { model: work.lab.model.clone().unwrap_or_default(), key: key.clone() };
-                self.ask(&endpoint, work.lab.reply_timeout).await;
+                type Ask = fn(Driver, Endpoint, f64) -> LocalBoxFuture<'static, ()>;
+                match on_demand!(model, Ask, |driver, endpoint, timeout| Box::pin(driver.ask(endpoint, timeout))).await
+                {
+                    Ok(ask) => ask(self, endpoint, work.lab.reply_timeout).await,
+                    Err(missing) => self.run.write().give_up(time::now(), Failure::new(Cause::Other, missing)),
+                }
             }
             _ => return false,
         }
@@ -87,7 +98,7 @@ impl Driver {
     }
 
     /// One turn's request, with its retries.
-    async fn ask(self, endpoint: &Endpoint, timeout: f64) {
+    async fn ask(self, endpoint: Endpoint, timeout: f64) {
         loop {
             let Some(body) = self.run.write().request(time::now()) else { return };
             let outcome = endpoint.ask(&body, timeout, Rc::new(move |content| self.live.set(content))).await;

@@ -27,7 +27,8 @@ pub async fn read(file: &File, limit: Limit) -> Result<Vec<u8>, String> {
 
 /// `title` becomes the file's name.
 pub fn download(title: &str, extension: &str, text: &str) -> Result<(), String> {
-    let words: Vec<&str> = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(8).collect();
+    let words: Vec<&str> =
+        title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(8).collect();
     let stem = if words.is_empty() { "glassloop".into() } else { words.join("-").to_ascii_lowercase() };
     let save = || -> Result<(), JsValue> {
         let url = Url::create_object_url_with_blob(&Blob::new_with_str_sequence(&js_sys::Array::of1(&text.into()))?)?;

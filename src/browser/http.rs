@@ -55,7 +55,11 @@ impl Request<'_> {
         }
         let request = match self.body {
             // A cache mode on a POST would also keep the browser from reusing its CORS preflight.
-            Some(body) => builder.method(Method::POST).cache(RequestCache::Default).header("content-type", "application/json").body(body),
+            Some(body) => builder
+                .method(Method::POST)
+                .cache(RequestCache::Default)
+                .header("content-type", "application/json")
+                .body(body),
             None => builder.build(),
         };
         let inner = request.map_err(|_| Unreachable)?.send().await.map_err(|_| Unreachable)?;
@@ -80,7 +84,8 @@ impl Response {
     /// The next bytes, or None at the end.
     pub async fn read(&self) -> Result<Option<Vec<u8>>, Unreachable> {
         let Some(reader) = &self.reader else { return Ok(None) };
-        let read: ReadableStreamReadResult = JsFuture::from(reader.read()).await.map_err(|_| Unreachable)?.unchecked_into();
+        let read: ReadableStreamReadResult =
+            JsFuture::from(reader.read()).await.map_err(|_| Unreachable)?.unchecked_into();
         Ok((read.get_done() != Some(true)).then(|| read.get_value().unchecked_into::<Uint8Array>().to_vec()))
     }
 

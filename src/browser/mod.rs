@@ -5,6 +5,7 @@ pub mod files;
 pub mod http;
 pub mod keys;
 pub mod model;
+pub mod parts;
 pub mod sign_in;
 pub mod store;
 pub mod time;

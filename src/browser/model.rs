@@ -109,9 +109,13 @@ impl Endpoint {
         let request = Request { url, headers: &headers, body, has_key: !self.key.is_empty(), is_probe: false };
         let host = host_of(url);
         match time::within(timeout, request.send()).await {
-            Some(Ok(response)) if response.is_redirect() => Err(Failure::new(Cause::Redirected, format!("{host} answered with a redirect."))),
+            Some(Ok(response)) if response.is_redirect() => {
+                Err(Failure::new(Cause::Redirected, format!("{host} answered with a redirect.")))
+            }
             Some(Ok(response)) => Ok(response),
-            Some(Err(Unreachable)) => Err(Failure::new(Cause::Unreachable, format!("The request to {host} did not get through."))),
+            Some(Err(Unreachable)) => {
+                Err(Failure::new(Cause::Unreachable, format!("The request to {host} did not get through.")))
+            }
             None => Err(Failure::new(Cause::Stalled, format!("{host} did not answer within the reply time-out."))),
         }
     }
@@ -125,7 +129,8 @@ async fn is_denied(permission: &str) -> bool {
     // Chrome 142 to 144 have one name for both permissions.
     for name in [permission, "local-network-access"] {
         let descriptor = js_sys::JSON::parse(&crate::object! {"name": name}.to_string()).unwrap_or_default();
-        let query = window().navigator().permissions().and_then(|permissions| permissions.query(descriptor.unchecked_ref()));
+        let query =
+            window().navigator().permissions().and_then(|permissions| permissions.query(descriptor.unchecked_ref()));
         if let Ok(query) = query
             && let Ok(status) = JsFuture::from(query).await
         {

@@ -19,10 +19,13 @@ const CHANNEL: &str = "glassloop-sign-in";
 pub fn start(model: Model) -> impl Future<Output = Result<String, String>> {
     let popup = window().open_with_url_and_target_and_features("", CHANNEL, "popup,width=520,height=760");
     async move {
-        let popup = popup.ok().flatten().ok_or("The browser blocked the sign-in window. Allow pop-ups for this site.")?;
+        let popup =
+            popup.ok().flatten().ok_or("The browser blocked the sign-in window. Allow pop-ups for this site.")?;
         let (verifier, challenge) = secrets().await.map_err(|_| "Signing in needs a page on https or localhost.")?;
         let callback = escape(&site());
-        let url = format!("https://openrouter.ai/auth?callback_url={callback}&code_challenge={challenge}&code_challenge_method=S256");
+        let url = format!(
+            "https://openrouter.ai/auth?callback_url={callback}&code_challenge={challenge}&code_challenge_method=S256"
+        );
         popup.location().set_href(&url).map_err(describe)?;
         let code = wait_for_code().await.map_err(describe)?;
 
@@ -31,7 +34,10 @@ pub fn start(model: Model) -> impl Future<Output = Result<String, String>> {
         let response = request.send().await.map_err(|_| "OpenRouter cannot be reached.")?;
         let answer = response.text(limits::REPLY).await?;
         match json::parse(&answer).unwrap_or_default()["key"].text() {
-            "" => Err(format!("OpenRouter refused the sign-in: {}", Failure::from_body(response.status(), &answer).message)),
+            "" => Err(format!(
+                "OpenRouter refused the sign-in: {}",
+                Failure::from_body(response.status(), &answer).message
+            )),
             key => Ok(key.into()),
         }
     }

@@ -3,9 +3,9 @@
 //! A tab writes only a conversation whose Web Lock it holds. One that another tab has open is carried on as a copy.
 
 use super::{Shelf, site, time};
-use crate::json;
-use crate::run::{Entry, Run};
+use crate::run::Run;
 use crate::work::{self, Record, Work};
+use crate::{json, on_demand};
 use idb::{Database, DatabaseEvent, Factory, KeyRange, ObjectStoreParams, TransactionMode};
 use js_sys::{Function, Promise};
 use std::cell::RefCell;
@@ -59,7 +59,7 @@ impl Store {
     pub async fn list(&self) -> (Vec<Record>, Option<String>) {
         let (mut records, mut problem) = (Vec::<Record>::new(), None);
         for text in self.read(&self.scope).await.unwrap_or_default() {
-            match Record::read(&text) {
+            match read_record(&text).await {
                 Ok(record) => records.insert(records.partition_point(|other| other.updated > record.updated), record),
                 Err(reason) => problem = Some(reason),
             }
@@ -75,10 +75,11 @@ impl Store {
     /// Reads a conversation and makes it the one that is saved to.
     pub async fn resume(&self, id: &str) -> Result<(Work, Run), String> {
         let lock = lock(id).await;
-        let record = Record::read(self.read(&format!("{}{id}", self.scope)).await?.first().ok_or("It has been deleted.")?)?;
+        let record =
+            read_record(self.read(&format!("{}{id}", self.scope)).await?.first().ok_or("It has been deleted.")?)
+                .await?;
         let texts = self.read(&format!("event {id} ")).await?;
-        let entries: Result<Vec<Entry>, _> = texts.iter().map(|text| serde_json::from_str(text)).collect();
-        let run = Run::from_entries(entries.map_err(|error| error.to_string())?.into_iter())?;
+        let run = on_demand!(saved, fn(&[String]) -> Result<Run, String>, Run::from_lines).await?(&texts)?;
         Shelf::Tab.set(&self.scope, id);
         self.current.replace(match lock {
             Some(_) => Current { id: id.into(), saved_events: texts.len(), _lock: lock },
@@ -95,7 +96,13 @@ impl Store {
     /// Writes the work, and the events that are new, at once and in one transaction.
     pub fn save(self: Rc<Self>, work: &Work, run: &Run) -> impl Future<Output = Result<(), String>> + use<> {
         let (id, from, to) = (self.id(), self.current.borrow().saved_events, run.log().len());
-        let record = Record { version: work::VERSION, id: id.clone(), updated: time::now(), turns: run.turns().count(), work: work.clone() };
+        let record = Record {
+            version: work::VERSION,
+            id: id.clone(),
+            updated: time::now(),
+            turns: run.turns().count(),
+            work: work.clone(),
+        };
         let transaction = self.write(&|store| {
             for (number, entry) in run.log().iter().enumerate().skip(from) {
                 store.put(&json::write(entry).into(), Some(&format!("event {id} {number:07}").into()))?;
@@ -123,7 +130,10 @@ impl Store {
         self.write(&|store| prefixes.iter().try_for_each(|prefix| store.delete(starting_with(prefix)?).map(drop))).await
     }
 
-    fn write(&self, change: &dyn Fn(&idb::ObjectStore) -> Result<(), idb::Error>) -> impl Future<Output = Result<(), String>> + use<> {
+    fn write(
+        &self,
+        change: &dyn Fn(&idb::ObjectStore) -> Result<(), idb::Error>,
+    ) -> impl Future<Output = Result<(), String>> + use<> {
         let started = self.database.as_ref().map_err(String::clone).map(|database| {
             let transaction = database.transaction(&[STORE], TransactionMode::ReadWrite)?;
             change(&transaction.object_store(STORE)?)?;
@@ -145,7 +155,12 @@ impl Store {
             let store = database.transaction(&[STORE], TransactionMode::ReadOnly)?.object_store(STORE)?;
             store.get_all(Some(starting_with(prefix)?.into()), None)?.await
         };
-        Ok(read.await.map_err(|_| "The browser's storage cannot be read.")?.iter().filter_map(JsValue::as_string).collect())
+        Ok(read
+            .await
+            .map_err(|_| "The browser's storage cannot be read.")?
+            .iter()
+            .filter_map(JsValue::as_string)
+            .collect())
     }
 }
 
@@ -155,6 +170,10 @@ impl Current {
         // Nobody else knows the id yet, so there is no need to wait for the answer.
         Self { _lock: ask_for_lock(&id).map(|(lock, _)| lock), id, saved_events: 0 }
     }
+}
+
+async fn read_record(text: &str) -> Result<Record, String> {
+    on_demand!(saved, fn(&str) -> Result<Record, String>, Record::read).await?(text)
 }
 
 async fn open_database() -> Result<Database, idb::Error> {

@@ -2,6 +2,7 @@
 
 use super::{time, weather};
 use crate::json::{Json, Value};
+use crate::on_demand;
 use crate::tools::{Job, ToolResult, calculate, clock, open_meteo};
 use crate::work::Work;
 
@@ -17,7 +18,8 @@ pub async fn run(job: &Job, work: &Work) -> ToolResult {
         } else if job.tool == clock::TOOL.name {
             ToolResult::of(current_time(argument("timezone_name").trim()))
         } else {
-            ToolResult::of(calculate::calculate(argument("expression")))
+            let calculate = on_demand!(calculate, fn(&str) -> Result<Value, String>, calculate::calculate).await;
+            ToolResult::of(calculate.and_then(|calculate| calculate(argument("expression"))))
         }
     });
     let result = outcome.await.unwrap_or_else(|| ToolResult::timed_out(&job.tool, work.lab.tool_timeout));

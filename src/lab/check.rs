@@ -53,7 +53,8 @@ impl Lab {
         for (position, name) in std::mem::take(&mut lab.tools).into_iter().enumerate() {
             if tools::find(&name).is_none() {
                 let known: Vec<&str> = tools::BUILT_IN.iter().map(|tool| tool.name).collect();
-                let message = format!("Unknown tool \"{}\" in \"tools\". Allowed: {}.", excerpt(&name, 80), known.join(", "));
+                let message =
+                    format!("Unknown tool \"{}\" in \"tools\". Allowed: {}.", excerpt(&name, 80), known.join(", "));
                 return Err(fault(&["tools", &position.to_string()], message));
             }
             if !lab.tools.contains(&name) {
@@ -63,11 +64,15 @@ impl Lab {
         if let Some(Choice::Tool(name)) = lab.tool_choice.as_deref().map(Choice::parse)
             && !lab.tools.contains(&name)
         {
-            let message = "The setting \"tool_choice\" must be \"auto\", \"none\", \"required\" or one of the lab's tools";
+            let message =
+                "The setting \"tool_choice\" must be \"auto\", \"none\", \"required\" or one of the lab's tools";
             return Err(fault(&["tool_choice"], format!("{message}, not \"{}\".", excerpt(&name, 80))));
         }
         if let Some(position) = lab.script.iter().position(|reply| reply.calls.len() > limits::CALLS) {
-            return Err(fault(&["script", &position.to_string()], format!("A reply can hold at most {} calls.", limits::CALLS)));
+            return Err(fault(
+                &["script", &position.to_string()],
+                format!("A reply can hold at most {} calls.", limits::CALLS),
+            ));
         }
         Ok(lab)
     }
@@ -99,7 +104,10 @@ fn read_model(value: &Value) -> Result<Model, Mismatch> {
     let mut model = match (value["provider"].as_str(), value["base_url"].as_str()) {
         (Some(id), _) => Provider::named(id).map(|provider| provider.model(name)).ok_or_else(|| {
             let known: Vec<&str> = PROVIDERS.iter().map(|provider| provider.id).collect();
-            fault(&["model", "provider"], format!("The setting \"model.provider\" must be one of {}.", known.join(", ")))
+            fault(
+                &["model", "provider"],
+                format!("The setting \"model.provider\" must be one of {}.", known.join(", ")),
+            )
         })?,
         (None, Some(_)) => Model { name: name.into(), ..Model::default() },
         (None, None) => Model::from_spelling(name).unwrap_or_else(|| {
@@ -109,7 +117,9 @@ fn read_model(value: &Value) -> Result<Model, Mismatch> {
     };
     if let Some(base_url) = value["base_url"].as_str() {
         model.base_url = base_url.trim().into();
-        model.check_url().map_err(|message| fault(&["model", "base_url"], format!("In \"model.base_url\": {message}")))?;
+        model
+            .check_url()
+            .map_err(|message| fault(&["model", "base_url"], format!("In \"model.base_url\": {message}")))?;
     } else if model.base_url.is_empty() && model.provider.is_empty() {
         let message = "The setting \"model\" needs a base_url, a provider, or a name such as \"openai:some-model\".";
         return Err(fault(&["model"], message));

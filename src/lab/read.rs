@@ -16,11 +16,13 @@ impl Lab {
             let line = line_at(error.span().map_or(0, |span| span.start));
             let source = text.lines().nth(line - 1).unwrap_or("");
             // The rest of the line might be a key.
-            let setting = source.split_once('=').map(|(name, _)| format!(" at \"{}\"", name.trim())).unwrap_or_default();
+            let setting =
+                source.split_once('=').map(|(name, _)| format!(" at \"{}\"", name.trim())).unwrap_or_default();
             format!("Line {line}: not valid TOML{}: {}.", crate::words::excerpt(&setting, 60), error.message())
         })?;
         let root = DeValue::Table(table.into_inner());
-        Self::from_value(to_json(&root)).map_err(|fault| format!("Line {}: {}", line_at(locate(&root, &fault.path)), fault.message))
+        Self::from_value(to_json(&root))
+            .map_err(|fault| format!("Line {}: {}", line_at(locate(&root, &fault.path)), fault.message))
     }
 }
 
@@ -33,7 +35,9 @@ fn to_json(value: &DeValue) -> Value {
             Err(_) => number.as_str().into(),
         },
         // inf and nan are no JSON numbers. As strings they get the usual message.
-        DeValue::Float(number) => json::parse(number.as_str().trim_start_matches('+')).unwrap_or(number.as_str().into()),
+        DeValue::Float(number) => {
+            json::parse(number.as_str().trim_start_matches('+')).unwrap_or(number.as_str().into())
+        }
         DeValue::Datetime(moment) => moment.to_string().into(),
         DeValue::Array(items) => items.iter().map(|item| to_json(item.get_ref())).collect(),
         DeValue::Table(table) => {

@@ -34,11 +34,18 @@ impl ScriptReply {
         if !self.after_error
             && let Some((tool, result)) = results.iter().rev().take(fresh).rfind(|(_, result)| is_surprise(result))
         {
-            return Err(format!("{tool} failed, and a script cannot react to that. {}", result.value()["error"].text()));
+            return Err(format!(
+                "{tool} failed, and a script cannot react to that. {}",
+                result.value()["error"].text()
+            ));
         }
         let mut calls = Vec::new();
         for call in &self.calls {
-            let mut arguments = if call.arguments.is_null() { crate::object! {} } else { call.arguments.clone() };
+            let mut arguments = if call.arguments.is_null() {
+                crate::object! {}
+            } else {
+                call.arguments.clone()
+            };
             fill_value(&mut arguments, results)?;
             calls.push(Call::new("", &call.name, arguments.plain()));
         }
@@ -71,7 +78,9 @@ fn fill(template: &str, results: &[(&str, &ToolResult)]) -> Result<String, Strin
         };
         let whole = number.checked_sub(1).and_then(|position| results.get(position)).map(|(_, result)| result.value());
         let found = whole.as_ref().and_then(|whole| {
-            path.try_fold(whole, |value, step| value.get(step).or(step.parse().ok().and_then(|at: usize| value.get(at))))
+            path.try_fold(whole, |value, step| {
+                value.get(step).or(step.parse().ok().and_then(|at: usize| value.get(at)))
+            })
         });
         match found.ok_or_else(|| format!("It uses {{{inside}}}, which no tool result holds."))? {
             Value::Null => text += "not available",

@@ -26,9 +26,10 @@ pub fn advise(cause: Cause, model: &Model, origin: &str) -> Advice {
             commands.push(("Start it", "lms server start --cors".into()));
             ("LM Studio's server is not running with CORS on", "Run this in a terminal.")
         }
-        (Cause::Unreachable, _) => {
-            ("The server cannot be reached", "Check that it is running, that the base URL is right, and that you are online.")
-        }
+        (Cause::Unreachable, _) => (
+            "The server cannot be reached",
+            "Check that it is running, that the base URL is right, and that you are online.",
+        ),
         (Cause::OriginRefused, "ollama") => {
             commands.push(("macOS", format!("launchctl setenv OLLAMA_ORIGINS \"{origin}\"")));
             commands.push(("Windows", format!("setx OLLAMA_ORIGINS \"{origin}\"")));
@@ -38,7 +39,10 @@ pub fn advise(cause: Cause, model: &Model, origin: &str) -> Advice {
         }
         (Cause::OriginRefused, _) => {
             commands.push(("Origin to allow", origin.into()));
-            ("The server does not allow this site", "It is running, but its CORS settings must allow this page's origin.")
+            (
+                "The server does not allow this site",
+                "It is running, but its CORS settings must allow this page's origin.",
+            )
         }
         (Cause::LocalNetworkDenied, _) => (
             "The browser blocks the local network for this site",
@@ -51,9 +55,10 @@ pub fn advise(cause: Cause, model: &Model, origin: &str) -> Advice {
         (Cause::MixedContent, _) => {
             ("An https page cannot call an http server", "Use the server's https address, or a server on localhost.")
         }
-        (Cause::Redirected, _) => {
-            ("The server redirects", "A request with a key follows no redirect. Enter the final address as the base URL.")
-        }
+        (Cause::Redirected, _) => (
+            "The server redirects",
+            "A request with a key follows no redirect. Enter the final address as the base URL.",
+        ),
         (Cause::Dropped, _) => ("The reply was cut off", "No call in it ran. Try again."),
         (Cause::Stalled, _) => ("The server went silent", "Try again, or raise the reply time-out for a slow model."),
         (Cause::Busy, _) => ("The server has a problem", "Try again in a moment."),
@@ -63,7 +68,9 @@ pub fn advise(cause: Cause, model: &Model, origin: &str) -> Advice {
         (Cause::BrowserForbidden, _) => {
             ("The key's organisation forbids calls from a browser", "Use a key of another organisation, or a gateway.")
         }
-        (Cause::NoCredit, _) => ("The account has no credit", "Add credit or raise the spending limit at the provider."),
+        (Cause::NoCredit, _) => {
+            ("The account has no credit", "Add credit or raise the spending limit at the provider.")
+        }
         (Cause::DailyQuota, _) => ("The daily quota is used up", "Choose another model, or wait until tomorrow."),
         (Cause::UnknownModel, id) => {
             // The name may come from a stranger's lab, and this goes into a terminal.

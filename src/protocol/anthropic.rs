@@ -5,12 +5,12 @@ use super::{Call, Choice, Content, Failure, Format, Message, Prompt, Usage};
 use crate::json::{self, Json, Value};
 use crate::object;
 
-pub(super) const FORMAT: Format = Format { body, fold, is_reply, read };
+pub(super) const FORMAT: Format = Format { fold, is_reply, read };
 
 /// The protocol needs a number, and thinking counts towards it.
 const DEFAULT_MAX_TOKENS: u32 = 8192;
 
-fn body(prompt: &Prompt) -> Value {
+pub(super) fn body(prompt: &Prompt) -> Value {
     let mut messages: Vec<Value> = Vec::new();
     // Roles must alternate, so blocks join the last message when its role is theirs.
     let mut add = |role: &str, blocks: Vec<Value>| match messages.last_mut() {
@@ -32,7 +32,10 @@ fn body(prompt: &Prompt) -> Value {
                 blocks.retain(|block| block["type"] != "text" || !block["text"].text().trim().is_empty());
                 for (block, (call, _)) in blocks.iter_mut().filter(|block| block["type"] == "tool_use").zip(calls) {
                     block.unset("partial_json");
-                    block.merge(&object! {"id": &*call.id, "name": &*call.name, "input": call.sendable_arguments()}, &[]);
+                    block.merge(
+                        &object! {"id": &*call.id, "name": &*call.name, "input": call.sendable_arguments()},
+                        &[],
+                    );
                 }
                 add("assistant", blocks);
                 let results = calls.iter().map(|(call, result)| {
@@ -95,7 +98,9 @@ fn fold(assembly: &mut Assembly, event: &Value) -> Result<(), Failure> {
             labels.push(event["index"].clone());
         }
         ("content_block_delta", Some(block)) => {
-            for key in ["text", "thinking", "signature", "partial_json"].into_iter().filter(|key| delta[key].is_string()) {
+            for key in
+                ["text", "thinking", "signature", "partial_json"].into_iter().filter(|key| delta[key].is_string())
+            {
                 block.slot(key).append(delta[key].text());
             }
         }

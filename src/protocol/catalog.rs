@@ -22,9 +22,13 @@ impl Model {
     /// `today` is a date such as "2027-01-02": models that were shut down by then are left out.
     pub fn read_list(&self, page: &Value, today: &str) -> ModelPage {
         let (names, cursor): (Vec<&str>, _) = if self.protocol == Protocol::Gemini {
-            let chats = |model: &&Value| model["supportedGenerationMethods"].items().contains(&"generateContent".into());
+            let chats =
+                |model: &&Value| model["supportedGenerationMethods"].items().contains(&"generateContent".into());
             let names = page["models"].items().iter().filter(chats).map(|model| model["name"].text());
-            (names.map(|name| name.trim_start_matches("models/")).collect(), ("pageToken", page["nextPageToken"].text()))
+            (
+                names.map(|name| name.trim_start_matches("models/")).collect(),
+                ("pageToken", page["nextPageToken"].text()),
+            )
         } else {
             let alive = |model: &&Value| model["shutdown_date"].as_str().is_none_or(|date| date > today);
             let parameter = if self.protocol == Protocol::Anthropic { "after_id" } else { "after" };

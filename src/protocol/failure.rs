@@ -73,7 +73,9 @@ impl Failure {
                 let cause = Some(classify(Some(status), "")).filter(|cause| cause.is_retryable());
                 Self::new(cause.unwrap_or(Cause::NotAModel), format!("The server sent a web page{title}, not a reply."))
             }
-            Err(_) if body.trim().is_empty() => Self::new(classify(Some(status), ""), "The server sent an empty response."),
+            Err(_) if body.trim().is_empty() => {
+                Self::new(classify(Some(status), ""), "The server sent an empty response.")
+            }
             Err(_) => Self::from_error(Some(status), &body.trim().into()),
         };
         failure.status = Some(status);
@@ -113,14 +115,17 @@ fn seconds_as_ms(seconds: &str) -> Option<u32> {
 /// `error` is the whole error object in lower case, since providers put the telling word in different fields.
 fn classify(status: Option<u16>, error: &str) -> Cause {
     let says = |phrases: &[&str]| mentions(error, phrases);
-    let spent = ["insufficient_quota", "credit_balance", "credit balance", "spend_limit", "usage_limit", "billing_error"];
+    let spent =
+        ["insufficient_quota", "credit_balance", "credit balance", "spend_limit", "usage_limit", "billing_error"];
     let too_long = ["context_length", "context length", "context size", "context window", "prompt is too long"];
     let absent = ["not found", "not_found", "does not exist", "not exist", "invalid model", "not a valid model"];
     match status {
         _ if status == Some(402) || says(&spent) => Cause::NoCredit,
         _ if says(&["perday", "per day", "per-day"]) => Cause::DailyQuota,
         _ if says(&["cors requests are not allowed"]) => Cause::BrowserForbidden,
-        _ if status == Some(401) || says(&["api_key_invalid", "invalid_api_key", "authentication_error"]) => Cause::WrongKey,
+        _ if status == Some(401) || says(&["api_key_invalid", "invalid_api_key", "authentication_error"]) => {
+            Cause::WrongKey
+        }
         Some(403) if says(&["key", "token", "auth"]) => Cause::WrongKey,
         _ if says(&["tool_use_failed"]) => Cause::MalformedCall,
         Some(429) => Cause::RateLimited,

@@ -6,12 +6,12 @@ use crate::json::{Json, Value};
 use crate::object;
 use crate::tools::{ToolResult, ToolSpec};
 
-pub(super) const FORMAT: Format = Format { body, fold, is_reply, read };
+pub(super) const FORMAT: Format = Format { fold, is_reply, read };
 
 /// Gemini refuses an unsigned call, except with this stand-in for calls that it did not make.
 const FOREIGN_SIGNATURE: &str = "skip_thought_signature_validator";
 
-fn body(prompt: &Prompt) -> Value {
+pub(super) fn body(prompt: &Prompt) -> Value {
     let mut contents = Vec::new();
     for message in &prompt.messages {
         match message {
@@ -22,14 +22,21 @@ fn body(prompt: &Prompt) -> Value {
                     None => foreign_parts(text, calls),
                 };
                 let mut results = Vec::new();
-                for (own, (call, result)) in parts.iter_mut().filter_map(|part| part.get_mut("functionCall")).zip(calls) {
+                for (own, (call, result)) in parts.iter_mut().filter_map(|part| part.get_mut("functionCall")).zip(calls)
+                {
                     own.set("name", call.name.as_str().into());
                     if own.get("args").is_some_and(|arguments| !arguments.is_object()) {
                         own.set("args", call.sendable_arguments());
                     }
-                    let response = if result.fault.is_some() { result.value() } else { object! {"output": result.value()} };
+                    let response = if result.fault.is_some() {
+                        result.value()
+                    } else {
+                        object! {"output": result.value()}
+                    };
                     let id = own["id"].as_str().filter(|id| !id.is_empty());
-                    results.push(object! {"functionResponse": object! {"id": id, "name": &*call.name, "response": response}});
+                    results.push(
+                        object! {"functionResponse": object! {"id": id, "name": &*call.name, "response": response}},
+                    );
                 }
                 contents.push(object! {"role": "model", "parts": parts});
                 if !results.is_empty() {
@@ -94,7 +101,9 @@ fn fold(assembly: &mut Assembly, event: &Value) -> Result<(), Failure> {
     let reason = chunk["finishReason"].text();
     let explained = || format!("Gemini ended the reply with {reason}. {}", chunk["finishMessage"].text());
     match reason {
-        "MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" => return Err(Failure::new(Cause::MalformedCall, explained())),
+        "MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" => {
+            return Err(Failure::new(Cause::MalformedCall, explained()));
+        }
         "MISSING_THOUGHT_SIGNATURE" => return Err(Failure::new(Cause::Refused, explained())),
         _ => assembly.finished |= !reason.is_empty(),
     }
@@ -118,7 +127,8 @@ fn fold(assembly: &mut Assembly, event: &Value) -> Result<(), Failure> {
 }
 
 fn read(object: &Value) -> Content {
-    let usage = Usage::read(&object["usageMetadata"], &["promptTokenCount"], &["candidatesTokenCount", "thoughtsTokenCount"]);
+    let usage =
+        Usage::read(&object["usageMetadata"], &["promptTokenCount"], &["candidatesTokenCount", "thoughtsTokenCount"]);
     let mut content = Content { finish: object["candidates"][0]["finishReason"].plain(), usage, ..Content::default() };
     for part in parts_of(object) {
         let text = if part["thought"] == true { &mut content.reasoning } else { &mut content.text };

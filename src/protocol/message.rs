@@ -10,7 +10,11 @@ use std::borrow::Cow;
 pub enum Message<'a> {
     User(Cow<'a, str>),
     /// A reply together with the results of its calls, so that neither can be sent without the other.
-    Assistant { text: Cow<'a, str>, calls: Vec<(Call, &'a ToolResult)>, replay: Option<Replay<'a>> },
+    Assistant {
+        text: Cow<'a, str>,
+        calls: Vec<(Call, &'a ToolResult)>,
+        replay: Option<Replay<'a>>,
+    },
 }
 
 /// The provider's own object, present when the model that wrote it is the one being asked.
@@ -51,7 +55,6 @@ impl Call {
         let is_object = json::parse(&self.arguments).is_ok_and(|value| value.is_object());
         if is_object { self.arguments.clone() } else { "{}".into() }
     }
-
 }
 
 /// What a reply says.
@@ -81,8 +84,15 @@ impl Content {
             "length" | "model_length" | "max_tokens" | "max_output_tokens" | "model_context_window_exceeded" => {
                 Ending::Length
             }
-            "content_filter" | "refusal" | "schema_enforcement_failed" | "incomplete" | "safety" | "recitation"
-            | "blocklist" | "prohibited_content" | "spii" => Ending::Withheld,
+            "content_filter"
+            | "refusal"
+            | "schema_enforcement_failed"
+            | "incomplete"
+            | "safety"
+            | "recitation"
+            | "blocklist"
+            | "prohibited_content"
+            | "spii" => Ending::Withheld,
             _ => Ending::Normal,
         }
     }

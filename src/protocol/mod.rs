@@ -92,7 +92,13 @@ impl<'a> Prompt<'a> {
     }
 
     pub fn body(&self) -> Value {
-        (self.model.protocol.format().body)(&self.fitted())
+        let body = match self.model.protocol {
+            Protocol::OpenaiChat => openai_chat::body,
+            Protocol::OpenaiResponses => openai_responses::body,
+            Protocol::Anthropic => anthropic::body,
+            Protocol::Gemini => gemini::body,
+        };
+        body(&self.fitted())
     }
 
     /// Counted as Chat Completions has them, so that the figure is the same for every provider.
@@ -115,9 +121,8 @@ impl<'a> Prompt<'a> {
     }
 }
 
-/// What a protocol's module supplies.
+/// How a protocol's replies are read.
 struct Format {
-    body: fn(&Prompt) -> Value,
     /// Adds one streamed event to the reply.
     fold: fn(&mut stream::Assembly, &Value) -> Result<(), Failure>,
     /// Whether a body that came without streaming is a reply.

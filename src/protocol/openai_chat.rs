@@ -6,7 +6,7 @@ use crate::json::{self, Json, Value};
 use crate::object;
 use crate::tools::{ToolResult, ToolSpec};
 
-pub(super) const FORMAT: Format = Format { body, fold, is_reply, read };
+pub(super) const FORMAT: Format = Format { fold, is_reply, read };
 
 /// A script's or a person's reply in the shape that a server would have given it.
 pub fn completion(content: &Content) -> Value {
@@ -17,7 +17,7 @@ pub fn completion(content: &Content) -> Value {
     }
 }
 
-fn body(prompt: &Prompt) -> Value {
+pub(super) fn body(prompt: &Prompt) -> Value {
     let mut messages = Vec::from_iter(prompt.system().map(|system| object! {"role": "system", "content": system}));
     for message in &prompt.messages {
         match message {
@@ -133,7 +133,9 @@ fn fold(assembly: &mut Assembly, event: &Value) -> Result<(), Failure> {
             (_, Value::Null) => {}
             ("content", _) => add_content(message.slot(key), part),
             ("reasoning" | "reasoning_content" | "refusal", _) => message.slot(key).append(part.text()),
-            ("reasoning_details", _) => part.items().iter().for_each(|detail| add_detail(message.slot(key).list(), detail)),
+            ("reasoning_details", _) => {
+                part.items().iter().for_each(|detail| add_detail(message.slot(key).list(), detail))
+            }
             ("tool_calls", _) => {
                 part.items().iter().for_each(|call| add_call(message.slot(key).list(), &mut assembly.labels, call));
             }
@@ -222,8 +224,15 @@ fn read(object: &Value) -> Content {
     let message = &choice["message"];
     let thinking: String = message["content"].items().iter().map(|part| text_of(&part["thinking"])).collect();
     let details = message["reasoning_details"].items().iter().flat_map(|part| [&part["text"], &part["summary"]]);
-    let reasoning = [message["reasoning_content"].plain(), message["reasoning"].plain(), thinking, details.map(Json::text).collect()];
-    let call = |call: &Value| Call::new(call["id"].text(), call["function"]["name"].text(), call["function"]["arguments"].plain());
+    let reasoning = [
+        message["reasoning_content"].plain(),
+        message["reasoning"].plain(),
+        thinking,
+        details.map(Json::text).collect(),
+    ];
+    let call = |call: &Value| {
+        Call::new(call["id"].text(), call["function"]["name"].text(), call["function"]["arguments"].plain())
+    };
     let usage = |usage| Usage::read(usage, &["prompt_tokens"], &["completion_tokens"]);
     Content {
         text: text_of(&message["content"]) + message["refusal"].text(),

@@ -6,9 +6,9 @@ use super::{Call, Content, Failure, Format, Message, Prompt, Usage};
 use crate::json::{Json, Value};
 use crate::object;
 
-pub(super) const FORMAT: Format = Format { body, fold, is_reply, read };
+pub(super) const FORMAT: Format = Format { fold, is_reply, read };
 
-fn body(prompt: &Prompt) -> Value {
+pub(super) fn body(prompt: &Prompt) -> Value {
     let mut input = Vec::new();
     for message in &prompt.messages {
         match message {
@@ -22,11 +22,16 @@ fn body(prompt: &Prompt) -> Value {
                     items.extend(calls.iter().map(|_| object! {"type": "function_call"}));
                 }
                 for (item, (call, _)) in items.iter_mut().filter(|item| is_call(item)).zip(calls) {
-                    item.merge(&object! {"call_id": &*call.id, "name": &*call.name, "arguments": call.sendable_text()}, &[]);
+                    item.merge(
+                        &object! {"call_id": &*call.id, "name": &*call.name, "arguments": call.sendable_text()},
+                        &[],
+                    );
                 }
                 input.extend(items);
                 for (call, result) in calls {
-                    input.push(object! {"type": "function_call_output", "call_id": &*call.id, "output": &*result.content});
+                    input.push(
+                        object! {"type": "function_call_output", "call_id": &*call.id, "output": &*result.content},
+                    );
                 }
             }
         }
@@ -122,7 +127,9 @@ fn read(object: &Value) -> Content {
         match item["type"].text() {
             "message" => texts.push(text_of(&item["content"]) + item["content"][0]["refusal"].text()),
             "reasoning" => {
-                thoughts.extend(item["summary"].items().iter().chain(item["content"].items()).map(|part| part["text"].text()));
+                thoughts.extend(
+                    item["summary"].items().iter().chain(item["content"].items()).map(|part| part["text"].text()),
+                );
             }
             "function_call" => {
                 content.calls.push(Call::new(item["call_id"].text(), item["name"].text(), item["arguments"].plain()));

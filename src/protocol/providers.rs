@@ -146,7 +146,9 @@ impl Model {
         let name = match Self::from_spelling(typed) {
             Some(spelled) if spelled.provider == own.id => spelled.name,
             // A gateway has names of its own, and Ollama has a model called "mistral:7b".
-            Some(spelled) if own.id != "custom" && (own.is_hosted() || spelled.provider != "mistral") => return spelled,
+            Some(spelled) if own.id != "custom" && (own.is_hosted() || spelled.provider != "mistral") => {
+                return spelled;
+            }
             _ => typed.trim().into(),
         };
         Self { name, ..self.clone() }

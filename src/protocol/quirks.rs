@@ -37,7 +37,14 @@ const REMEDIES: [(&[&str], Quirk, &str); 15] = [
     (&["reasoning_effort"], Quirk::EffortNone, "with reasoning_effort set to none"),
     (&["tool_choice", "tool choice", "toolchoice"], Quirk::NoNamedChoice, "with only the named tool, as required"),
     (
-        &["tool_choice", "tool choice", "toolchoice", "forced tool", "function calling mode", "function_calling_config"],
+        &[
+            "tool_choice",
+            "tool choice",
+            "toolchoice",
+            "forced tool",
+            "function calling mode",
+            "function_calling_config",
+        ],
         Quirk::NoToolChoice,
         "without tool_choice",
     ),
@@ -129,17 +136,22 @@ impl Prompt<'_> {
         let mut fitted = Vec::new();
         for message in std::mem::take(&mut self.messages) {
             let Message::Assistant { text, mut calls, replay } = message else {
-                if needs_filler && matches!(fitted.last(), Some(Message::Assistant { calls, .. }) if !calls.is_empty()) {
+                if needs_filler && matches!(fitted.last(), Some(Message::Assistant { calls, .. }) if !calls.is_empty())
+                {
                     fitted.push(Message::Assistant { text: "(no answer)".into(), calls: Vec::new(), replay: None });
                 }
                 fitted.push(message);
                 continue;
             };
             // Anthropic binds thinking to everything before it.
-            let replay = replay.filter(|own| !no_replay && (own.same_prefix || self.model.protocol != Protocol::Anthropic));
+            let replay =
+                replay.filter(|own| !no_replay && (own.same_prefix || self.model.protocol != Protocol::Anthropic));
             if as_text && !calls.is_empty() {
                 let text = text_style::with_calls(&text, calls.iter().map(|(call, _)| call)).into();
-                fitted.extend([Message::Assistant { text, calls: Vec::new(), replay: None }, text_style::results(&calls)]);
+                fitted.extend([
+                    Message::Assistant { text, calls: Vec::new(), replay: None },
+                    text_style::results(&calls),
+                ]);
             } else if !calls.is_empty() || !text.trim().is_empty() {
                 // The line above leaves out an empty reply, which servers refuse.
                 calls.iter_mut().for_each(|(call, _)| fit_call(call, replay.is_some(), short_ids));

@@ -62,7 +62,8 @@ impl Key {
     /// Also drops an ending that may be the start of the key, in text that is still arriving.
     pub(super) fn blank_unfinished(&self, text: &mut String) -> bool {
         let found = self.blank(text, false);
-        let start = (SHORTEST_SECRET..self.0.len()).rev().find(|end| self.0.get(..*end).is_some_and(|s| text.ends_with(s)));
+        let start =
+            (SHORTEST_SECRET..self.0.len()).rev().find(|end| self.0.get(..*end).is_some_and(|s| text.ends_with(s)));
         text.truncate(text.len() - start.unwrap_or(0));
         found || start.is_some()
     }

@@ -84,7 +84,9 @@ impl Decoder {
             let text = body.trim_start_matches('\u{feff}').trim_start();
             match json::parse(text) {
                 Ok(whole) => self.take_whole(whole),
-                Err(_) => is_cut |= self.status < 300 && (text.is_empty() || text.starts_with(['{', '[', ':', 'd', 'e'])),
+                Err(_) => {
+                    is_cut |= self.status < 300 && (text.is_empty() || text.starts_with(['{', '[', ':', 'd', 'e']))
+                }
             }
         }
         let succeeded = self.status < 300 && self.assembly.finished && self.failure.is_none();
@@ -109,7 +111,8 @@ impl Decoder {
         if echoed {
             self.wire.arrivals.clear();
         }
-        let wire = Wire { object: self.assembly.object, stream: if echoed { ECHOED.into() } else { body }, ..self.wire };
+        let wire =
+            Wire { object: self.assembly.object, stream: if echoed { ECHOED.into() } else { body }, ..self.wire };
         match failure {
             None => Ok(((self.format.read)(&wire.object), wire)),
             Some(mut failure) => {

@@ -30,7 +30,8 @@ fn difference(old: &Value, new: &Value, levels: usize) -> Value {
         (Value::Object(_), Value::Object(fields)) if levels > 0 => {
             let mut changes = object! {};
             for (key, field) in fields {
-                changes.set(key, old.get(key).map_or_else(|| set(field), |before| difference(before, field, levels - 1)));
+                changes
+                    .set(key, old.get(key).map_or_else(|| set(field), |before| difference(before, field, levels - 1)));
             }
             object! {"fields": changes}
         }

@@ -26,14 +26,25 @@ pub enum Event {
     Reply(Arc<Reply>),
     Failure(Arc<Setback>),
     /// A person changed the arguments of the last reply's call number `call` before it ran.
-    Edit { call: usize, arguments: String },
-    Result { call: usize, author: Author, result: Arc<ToolResult> },
+    Edit {
+        call: usize,
+        arguments: String,
+    },
+    Result {
+        call: usize,
+        author: Author,
+        result: Arc<ToolResult>,
+    },
     /// `partial` is the text that had arrived, which is shown but never sent back.
-    Stop { partial: String },
+    Stop {
+        partial: String,
+    },
     /// A person went on after a stop, a failure or the turn limit.
     Continue,
     /// The events so far were copied from this run.
-    Fork { parent: String },
+    Fork {
+        parent: String,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -35,13 +35,21 @@ impl Run {
         };
         if header.version > VERSION {
             let found = header.version;
-            return Err(format!("This run has format version {found}, from a newer Glassloop. This one reads up to {VERSION}."));
+            return Err(format!(
+                "This run has format version {found}, from a newer Glassloop. This one reads up to {VERSION}."
+            ));
         }
         let body: Body = serde_json::from_str(text).map_err(|error| format!("The run file is damaged: {error}."))?;
         Self::from_entries(body.events.into_iter())
     }
 
-    pub fn from_entries(entries: impl Iterator<Item = Entry>) -> Result<Self, String> {
+    /// From each event's JSON, as the browser stores them.
+    pub fn from_lines(lines: &[String]) -> Result<Self, String> {
+        let entries: Result<Vec<Entry>, _> = lines.iter().map(|line| serde_json::from_str(line)).collect();
+        Self::from_entries(entries.map_err(|error| error.to_string())?.into_iter())
+    }
+
+    pub(super) fn from_entries(entries: impl Iterator<Item = Entry>) -> Result<Self, String> {
         let mut run = Self::default();
         for (position, entry) in entries.enumerate() {
             run.append(entry, 0).map_err(|reason| format!("Event {} of the run is wrong: {reason}", position + 1))?;

@@ -47,7 +47,8 @@ impl Run {
             content.text = text_style::with_calls(&content.text, content.calls.iter());
             reply.notes.push("The server turned the model's text into calls. They are written out again here.".into());
         } else if style == CallStyle::Text {
-            content.calls = text_style::find_calls(&content.text, &self.settings.tools, self.replies_since_message == 0);
+            content.calls =
+                text_style::find_calls(&content.text, &self.settings.tools, self.replies_since_message == 0);
         }
         // Calls in text show by their brackets whether they are whole.
         let (cut, reason) = match content.ending() {
@@ -57,7 +58,8 @@ impl Run {
         };
         content.calls.iter_mut().rev().take(cut).for_each(|call| call.fault = reason.into());
         if content.calls.len() > limits::CALLS {
-            let refusal = format!("A reply can hold at most {} calls. This one has {}.", limits::CALLS, content.calls.len());
+            let refusal =
+                format!("A reply can hold at most {} calls. This one has {}.", limits::CALLS, content.calls.len());
             return self.give_up(at, Failure::new(Cause::Other, refusal));
         }
         self.name_calls(&mut content.calls);
@@ -90,7 +92,9 @@ impl Run {
                 notes.push("A call was required, but the reply has none: the forced tool_choice was ignored.".into());
             }
             Some(Choice::Tool(name)) if !calls.iter().any(|call| call.name == name) => {
-                notes.push(format!("A call to {name} was required, but the reply has none: the forced tool_choice was ignored."));
+                notes.push(format!(
+                    "A call to {name} was required, but the reply has none: the forced tool_choice was ignored."
+                ));
             }
             Some(Choice::None) if !calls.is_empty() => notes.push("tool_choice was none, and that was ignored.".into()),
             _ => {}
@@ -107,7 +111,9 @@ impl Run {
         match content.ending() {
             Ending::Length => notes.push("The length limit cut this reply short.".into()),
             Ending::Withheld => notes.push(format!("The provider ended this reply early ({}).", content.finish)),
-            Ending::Normal if calls.is_empty() && content.text.trim().is_empty() => notes.push("The reply is empty.".into()),
+            Ending::Normal if calls.is_empty() && content.text.trim().is_empty() => {
+                notes.push("The reply is empty.".into())
+            }
             Ending::Normal => {}
         }
         notes
@@ -118,6 +124,8 @@ impl Run {
         let is_quoted = tools.iter().any(|tool| text.contains(&format!("\"{}\"", tool.name)));
         is_quoted && mentions(text, &["\"arguments\"", "\"parameters\"", "\"args\""])
             || mentions(text, &["<tool_call>", "[TOOL_CALLS]", "<function="])
-            || text_style::find_calls(text, tools, false).iter().any(|call| tools.iter().any(|tool| tool.name == call.name))
+            || text_style::find_calls(text, tools, false)
+                .iter()
+                .any(|call| tools.iter().any(|tool| tool.name == call.name))
     }
 }

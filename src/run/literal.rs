@@ -97,7 +97,9 @@ impl<'a> Reader<'a> {
             quoted @ ('\\' | '\'' | '"') => text.push(quoted),
             'u' => {
                 let (digits, rest) = self.rest.split_at_checked(4).unwrap_or_default();
-                text.push(u32::from_str_radix(digits, 16).ok().and_then(char::from_u32).ok_or("a \\u escape is wrong.")?);
+                text.push(
+                    u32::from_str_radix(digits, 16).ok().and_then(char::from_u32).ok_or("a \\u escape is wrong.")?,
+                );
                 self.rest = rest;
             }
             // Python keeps the backslash of an escape that it does not know.

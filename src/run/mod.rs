@@ -133,7 +133,9 @@ impl Run {
             tools: prompt.tools_sent(),
         };
         let logged = match self.turns {
-            limits::TURNS.. => Err(format!("A run can have at most {} turns. Start a new conversation.", limits::TURNS)),
+            limits::TURNS.. => {
+                Err(format!("A run can have at most {} turns. Start a new conversation.", limits::TURNS))
+            }
             _ => self.record(at, Event::Request(Arc::new(request))),
         };
         logged.map_err(|refusal| self.give_up(at, Failure::new(Cause::Other, refusal))).ok()?;

@@ -22,10 +22,12 @@ pub fn sole_parameter(tool: &ToolSpec) -> Option<(&String, &Value)> {
 }
 
 pub fn act(lab: &Lab, tools: &[ToolSpec]) -> ToolSpec {
-    let mut description = "Take one step towards the answer. Its result comes back as an observation. Actions:".to_string();
+    let mut description =
+        "Take one step towards the answer. Its result comes back as an observation. Actions:".to_string();
     let mut actions: Vec<Value> = Vec::new();
     for (tool, (name, rule)) in tools.iter().filter_map(|tool| Some((tool, sole_parameter(tool)?))) {
-        description += &format!("\n- {}: {} Input: {name}. {}", tool.name, tool.description, rule["description"].text());
+        description +=
+            &format!("\n- {}: {} Input: {name}. {}", tool.name, tool.description, rule["description"].text());
         actions.push(tool.name.as_str().into());
     }
     description += "\n- finish: End the task. Input: the final answer.";
@@ -50,7 +52,9 @@ pub(super) fn dispatch(lab: &Lab, tools: &[ToolSpec], call: &Call) -> Result<Act
     let mut arguments = object! {};
     match tools.iter().find(|tool| tool.name == action).and_then(sole_parameter) {
         Some((name, rule)) => arguments.set(name, schema::read_as(rule, input)),
-        None if input.trim().is_empty() => return Err("finish needs the answer as action_input, which is blank.".into()),
+        None if input.trim().is_empty() => {
+            return Err("finish needs the answer as action_input, which is blank.".into());
+        }
         None => return Ok(Action::Finish(ToolResult::ok(object! {"answer": input}))),
     }
     Job::admit(tools, &Call::new("", action, arguments.plain())).map(Action::Run)

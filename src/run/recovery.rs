@@ -34,7 +34,7 @@ impl Run {
         }
     }
 
-    pub(super) fn give_up(&mut self, at: u64, failure: Failure) {
+    pub fn give_up(&mut self, at: u64, failure: Failure) {
         self.note(at, Event::Failure(Arc::new(Setback { failure, recovery: Recovery::GiveUp })));
     }
 }

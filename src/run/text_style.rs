@@ -29,7 +29,9 @@ pub(super) fn describe(template: &str, tools: &[ToolSpec]) -> String {
 /// A call as Python would spell it.
 pub fn spell(call: &Call) -> String {
     let arguments = match call.parse_arguments() {
-        Ok(Value::Object(fields)) => fields.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(", "),
+        Ok(Value::Object(fields)) => {
+            fields.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(", ")
+        }
         _ => call.arguments.clone(),
     };
     format!("{}({arguments})", call.name)
@@ -63,7 +65,8 @@ pub fn find_calls(text: &str, tools: &[ToolSpec], in_prose: bool) -> Vec<Call> {
         position = bracket + 1;
         let tool = tools.iter().find(|tool| tool.name == name);
         // An unknown name is a call only when it is the whole reply: code in an answer is not.
-        let opens_reply = || !name.is_empty() && before.trim_end_matches(is_decoration).is_empty() && !before.contains("```");
+        let opens_reply =
+            || !name.is_empty() && before.trim_end_matches(is_decoration).is_empty() && !before.contains("```");
         if tool.is_none() && !opens_reply() {
             continue;
         }
@@ -72,7 +75,8 @@ pub fn find_calls(text: &str, tools: &[ToolSpec], in_prose: bool) -> Vec<Call> {
         let parsed = literal::arguments(&text[position..]);
         let rest = parsed.as_ref().map_or("", |(_, rest)| rest);
         let after = rest.trim_start_matches(|c| c != '\n' && is_decoration(c));
-        let ends_line = after.is_empty() || after.starts_with('\n') || tools.iter().any(|tool| after.starts_with(&tool.name));
+        let ends_line =
+            after.is_empty() || after.starts_with('\n') || tools.iter().any(|tool| after.starts_with(&tool.name));
         let counts = match (tool, &parsed) {
             (None, Ok(_)) => rest.trim_start_matches(is_decoration).is_empty(),
             (None, Err(_)) => false,
@@ -86,7 +90,9 @@ pub fn find_calls(text: &str, tools: &[ToolSpec], in_prose: bool) -> Vec<Call> {
         if counts {
             calls.push(match parsed.and_then(|(arguments, _)| bind(tool, arguments)) {
                 Ok(arguments) => Call::new("", name, arguments.plain()),
-                Err(reason) => Call { fault: format!("The call cannot be read: {reason}"), ..Call::new("", name, String::new()) },
+                Err(reason) => {
+                    Call { fault: format!("The call cannot be read: {reason}"), ..Call::new("", name, String::new()) }
+                }
             });
         }
     }
@@ -99,7 +105,8 @@ fn bind(tool: Option<&ToolSpec>, arguments: Vec<literal::Argument>) -> Result<Va
     let Some(tool) = tool else { return Ok(bound) };
     for (position, (keyword, value)) in arguments.into_iter().enumerate() {
         let name = keyword.or_else(|| Some(tool.properties().nth(position)?.0.clone()));
-        let name = name.ok_or_else(|| format!("{} takes {}.", tool.name, count(tool.properties().count(), "argument")))?;
+        let name =
+            name.ok_or_else(|| format!("{} takes {}.", tool.name, count(tool.properties().count(), "argument")))?;
         if bound.get(&name).is_some() {
             return Err(format!("{name} is given twice."));
         }

@@ -49,7 +49,8 @@ impl ToolSpec {
     pub fn new(name: &str, description: &str, properties: Value) -> Self {
         let needed = properties.fields().filter(|(_, rule)| rule.get("default").is_none());
         let required: Vec<Value> = needed.map(|(key, _)| key.as_str().into()).collect();
-        let parameters = object! {"type": "object", "properties": properties, "required": required, "additionalProperties": false};
+        let parameters =
+            object! {"type": "object", "properties": properties, "required": required, "additionalProperties": false};
         Self { name: name.into(), description: description.into(), parameters, strict: false }
     }
 

@@ -67,7 +67,8 @@ impl Place {
         let simple = |text: &str| text.to_lowercase().replace(['.', ','], "").trim().to_string();
         let qualifier = simple(qualifier);
         let codes = US_STATES.split(',').chain(OTHER_CODES.split(',')).filter_map(|entry| entry.split_once(' '));
-        let meanings: Vec<&str> = codes.filter(|(code, _)| code.replace('_', " ") == qualifier).map(|(_, name)| name).collect();
+        let meanings: Vec<&str> =
+            codes.filter(|(code, _)| code.replace('_', " ") == qualifier).map(|(_, name)| name).collect();
         self.region.iter().chain(&self.country).chain([&self.country_code]).map(|name| simple(name)).any(|name| {
             let initials: String = name.split(' ').filter_map(|word| word.chars().next()).collect();
             name.trim_start_matches("the ") == qualifier.trim_start_matches("the ")
@@ -95,7 +96,8 @@ impl<'a> Query<'a> {
     /// What to search for, in order. Not every version of the service understands a qualifier.
     pub fn search_urls(&self) -> Vec<String> {
         let names = if self.qualifiers.is_empty() { vec![self.name] } else { vec![self.whole, self.name] };
-        let url = |name| format!("https://geocoding-api.open-meteo.com/v1/search?name={}&count=10&language=en", escape(name));
+        let url =
+            |name| format!("https://geocoding-api.open-meteo.com/v1/search?name={}&count=10&language=en", escape(name));
         names.into_iter().map(url).collect()
     }
 
@@ -106,7 +108,8 @@ impl<'a> Query<'a> {
         let fits = |place: &&Place| attempt == 0 || self.qualifiers.iter().all(|qualifier| place.lies_in(qualifier));
         found.iter().find(fits).cloned().ok_or_else(|| {
             let others: Vec<String> = found.iter().take(4).map(Place::full_name).collect();
-            let others = if others.is_empty() { String::new() } else { format!(" Found instead: {}.", others.join("; ")) };
+            let others =
+                if others.is_empty() { String::new() } else { format!(" Found instead: {}.", others.join("; ")) };
             format!("No place matches \"{}\".{others}", self.whole)
         })
     }

@@ -180,7 +180,8 @@ impl App {
         let key = if source == Source::Model { self.endpoint(true)?.key } else { Key::default() };
         let state = self.driver.run.read().state();
         // A script cannot pick up after a failure or a stop.
-        let is_over = state == State::Answered || source == Source::Script && matches!(state, State::Failed | State::Stopped);
+        let is_over =
+            state == State::Answered || source == Source::Script && matches!(state, State::Failed | State::Stopped);
         if is_over && self.prompt().trim().is_empty() {
             self.new_conversation();
         }
@@ -200,6 +201,8 @@ impl App {
         self.edit(|work| work.draft.clear());
         self.follows.set(true);
         self.driver.start(pace, work, key);
+        // Fetched while the model and the tools work, so that the answer does not wait for it.
+        spawn_local(async { drop(super::widgets::load_markdown().await) });
         Ok(())
     }
 

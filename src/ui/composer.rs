@@ -18,7 +18,8 @@ const OLLAMA_CONTEXT: u64 = 4096;
 pub fn view(app: App) -> AnyView {
     let driver = app.driver;
     let is_idle = move || !driver.is_running();
-    let can_stop = move || driver.is_running() || matches!(driver.run.read().state(), State::NeedsReply | State::NeedsResults);
+    let can_stop =
+        move || driver.is_running() || matches!(driver.run.read().state(), State::NeedsReply | State::NeedsResults);
     let on_key = move |event: web_sys::KeyboardEvent| {
         // Safari ends a composition before this event, and marks it only by the key code.
         if event.key() == "Enter" && !event.shift_key() && !event.is_composing() && event.key_code() != 229 {
@@ -102,7 +103,9 @@ fn destination(app: App) -> String {
         Source::Script => "Replies come from a script, not a model".into(),
         Source::Person => "You are the model".into(),
         Source::Model if model.check_url().is_err() => "No server is chosen".into(),
-        Source::Model => format!("Sends to {} · {}", host_of(&model.base_url), excerpt(&model.name, 40)).trim_end_matches([' ', '·']).into(),
+        Source::Model => format!("Sends to {} · {}", host_of(&model.base_url), excerpt(&model.name, 40))
+            .trim_end_matches([' ', '·'])
+            .into(),
     }
 }
 
@@ -116,7 +119,10 @@ fn other_sources(app: App) -> AnyView {
     group(
         "notice",
         [
-            paragraph("", "The script is off: it was written for the original prompt and tools, and cannot react. Who should answer?"),
+            paragraph(
+                "",
+                "The script is off: it was written for the original prompt and tools, and cannot react. Who should answer?",
+            ),
             choose("A real model", Source::Model),
             choose("You are the model", Source::Person),
             button("Back to the script", "quiet", restore),
@@ -141,7 +147,8 @@ fn sample_offer(app: App) -> AnyView {
         app.edit(|work| work.sample_weather = true);
         app.go(Pace::Run);
     };
-    let text = format!("Open-Meteo is not answering. You can start over with made-up sample weather for {}.", samples::DATE);
+    let text =
+        format!("Open-Meteo is not answering. You can start over with made-up sample weather for {}.", samples::DATE);
     group("notice", [paragraph("", &text), button("Use sample weather", "", use_samples)])
 }
 

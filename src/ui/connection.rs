@@ -19,23 +19,29 @@ enum Outcome {
 
 pub fn test(app: App) -> AnyView {
     // An outcome is about one model, and goes when that changes.
-    keyed(move || crate::json::write(&app.model()), move || {
-        let outcome = RwSignal::new(Outcome::Note(String::new()));
-        let start = move || match app.endpoint(true) {
-            Err(missing) => outcome.set(Outcome::Note(missing)),
-            Ok(endpoint) => {
-                outcome.set(Outcome::Note("Asking the model for the word \"ready\"…".into()));
-                let timeout = app.work.read().lab.reply_timeout;
-                spawn_local(async move { drop(outcome.try_set(ask_for_ready(endpoint, timeout).await)) });
-            }
-        };
-        let shown = live(move || match outcome.get() {
-            Outcome::Note(text) => hint(&text),
-            Outcome::Works(text) => paragraph("success", &text),
-            Outcome::Fails(model, failure) => group("card failure", [explanation(&failure, &model)]),
-        });
-        all([button("Test connection", "", start), view! { <div class="outcome" aria-live="polite">{shown}</div> }.into_any()])
-    })
+    keyed(
+        move || crate::json::write(&app.model()),
+        move || {
+            let outcome = RwSignal::new(Outcome::Note(String::new()));
+            let start = move || match app.endpoint(true) {
+                Err(missing) => outcome.set(Outcome::Note(missing)),
+                Ok(endpoint) => {
+                    outcome.set(Outcome::Note("Asking the model for the word \"ready\"…".into()));
+                    let timeout = app.work.read().lab.reply_timeout;
+                    spawn_local(async move { drop(outcome.try_set(ask_for_ready(endpoint, timeout).await)) });
+                }
+            };
+            let shown = live(move || match outcome.get() {
+                Outcome::Note(text) => hint(&text),
+                Outcome::Works(text) => paragraph("success", &text),
+                Outcome::Fails(model, failure) => group("card failure", [explanation(&failure, &model)]),
+            });
+            all([
+                button("Test connection", "", start),
+                view! { <div class="outcome" aria-live="polite">{shown}</div> }.into_any(),
+            ])
+        },
+    )
 }
 
 async fn ask_for_ready(endpoint: Endpoint, timeout: f64) -> Outcome {
@@ -59,7 +65,12 @@ async fn ask_for_ready(endpoint: Endpoint, timeout: f64) -> Outcome {
 pub fn explanation(failure: &Failure, model: &Model) -> AnyView {
     let advice = advise(failure.cause, model, &origin_of(&site()));
     let commands = advice.commands.into_iter().flat_map(|(label, command)| [hint(label), code(command)]);
-    all([paragraph("cause", advice.cause), paragraph("plain", &server_words(failure)), paragraph("", &advice.fix), all(commands)])
+    all([
+        paragraph("cause", advice.cause),
+        paragraph("plain", &server_words(failure)),
+        paragraph("", &advice.fix),
+        all(commands),
+    ])
 }
 
 pub fn server_words(failure: &Failure) -> String {

@@ -9,23 +9,25 @@ use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 pub fn view(app: App) -> AnyView {
-    fold("panel more", span("", "Earlier conversations"), move || {
-        let records = RwSignal::new(None::<Vec<Record>>);
-        let refresh = move || {
-            spawn_local(async move {
-                let store = app.store();
-                let others = store.list().await.0.into_iter().filter(|record| record.id != store.id());
-                records.try_set(Some(others.collect()));
-            });
-        };
-        Effect::new(move || {
-            app.generation.track();
-            refresh();
+    fold("panel more", span("", "Earlier conversations"), move || crate::panel!(saved, list, app))
+}
+
+fn list(app: App) -> AnyView {
+    let records = RwSignal::new(None::<Vec<Record>>);
+    let refresh = move || {
+        spawn_local(async move {
+            let store = app.store();
+            let others = store.list().await.0.into_iter().filter(|record| record.id != store.id());
+            records.try_set(Some(others.collect()));
         });
-        live(move || match &*records.read() {
-            Some(none) if none.is_empty() => hint("None yet. A conversation is kept here when you start a new one."),
-            records => group("stack", records.iter().flatten().map(|record| row(app, record, refresh))),
-        })
+    };
+    Effect::new(move || {
+        app.generation.track();
+        refresh();
+    });
+    live(move || match &*records.read() {
+        Some(none) if none.is_empty() => hint("None yet. A conversation is kept here when you start a new one."),
+        records => group("stack", records.iter().flatten().map(|record| row(app, record, refresh))),
     })
 }
 
@@ -38,7 +40,8 @@ fn row(app: App, record: &Record, refresh: impl Live<()> + Copy) -> AnyView {
             refresh();
         });
     };
-    let name = Some(excerpt(record.work.lab.prompt.trim(), 70)).filter(|name| !name.is_empty()).unwrap_or("No prompt".into());
+    let name =
+        Some(excerpt(record.work.lab.prompt.trim(), 70)).filter(|name| !name.is_empty()).unwrap_or("No prompt".into());
     let is_asking = RwSignal::new(false);
     let remove = live(move || match is_asking.get() {
         false => button("Delete", "quiet", move || is_asking.set(true)),

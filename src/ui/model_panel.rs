@@ -4,6 +4,7 @@ use super::app::App;
 use super::connection;
 use super::widgets::*;
 use crate::browser::{host_of, is_loopback, sign_in};
+use crate::panel;
 use crate::protocol::{Model, PROVIDERS, Protocol, Provider};
 use crate::run::Source;
 use crate::words::count;
@@ -12,7 +13,9 @@ use wasm_bindgen_futures::spawn_local;
 
 pub fn view(app: App) -> AnyView {
     let is = move |source| move || app.work.read().source == source;
-    let choice = move |label, source| toggle(Toggle::Radio("source"), label, is(source), move |_| app.edit(|work| work.source = source));
+    let choice = move |label, source| {
+        toggle(Toggle::Radio("source"), label, is(source), move |_| app.edit(|work| work.source = source))
+    };
     let choices = view! {
         <div class="choices" role="radiogroup" aria-label="Who answers">
             {show(move || !app.work.read().lab.script.is_empty(), move || choice("Script", Source::Script))}
@@ -27,7 +30,7 @@ pub fn view(app: App) -> AnyView {
             choices.into_any(),
             show(is(Source::Script), || hint("Replies written in advance. The tools really run.")),
             show(is(Source::Person), || hint("You see what a model would see, and write its reply.")),
-            show(is(Source::Model), move || model_fields(app)),
+            show(is(Source::Model), move || panel!(model, model_fields, app)),
             show(move || app.keys.any(), move || button("Forget my keys", "quiet", move || app.keys.forget_all())),
         ],
     )
@@ -48,7 +51,8 @@ fn model_fields(app: App) -> AnyView {
         select("Provider", providers, move || provider().id.into(), choose),
         show(move || !provider().is_hosted(), move || address(app)),
         key_fields(app),
-        view! { <div on:focusin=move |_| list.load()>{name} <datalist id="models">{live(names)}</datalist></div> }.into_any(),
+        view! { <div on:focusin=move |_| list.load()>{name} <datalist id="models">{live(names)}</datalist></div> }
+            .into_any(),
         live(move || hint(&list.note.read())),
         connection::test(app),
     ])
@@ -59,20 +63,32 @@ fn address(app: App) -> AnyView {
     let problem = RwSignal::new(String::new());
     let set_url = move |typed: String| {
         let typed = typed.trim();
-        let scheme = if typed.contains("://") { "" } else if is_loopback(&format!("http://{typed}")) { "http://" } else { "https://" };
-        let model = Model { base_url: format!("{scheme}{typed}"), provider: app.model().provider().id.into(), ..app.model() };
+        let scheme = if typed.contains("://") {
+            ""
+        } else if is_loopback(&format!("http://{typed}")) {
+            "http://"
+        } else {
+            "https://"
+        };
+        let model =
+            Model { base_url: format!("{scheme}{typed}"), provider: app.model().provider().id.into(), ..app.model() };
         // A refused address might hold a key, so it is not kept.
         let checked = model.check_url();
         problem.set(checked.err().unwrap_or_default().into());
         app.set_model(if checked.is_ok() { model } else { Model { base_url: String::new(), ..model } });
     };
     let protocols = Protocol::ALL.iter().map(|(_, id, name)| (id.to_string(), name.to_string())).collect();
-    let protocol = move || Protocol::ALL.iter().find(|(own, ..)| *own == app.model().protocol).map_or("", |(_, id, _)| id).into();
+    let protocol =
+        move || Protocol::ALL.iter().find(|(own, ..)| *own == app.model().protocol).map_or("", |(_, id, _)| id).into();
     let set_protocol = move |chosen: String| {
         let chosen = Protocol::ALL.iter().find(|(_, id, _)| *id == chosen);
         chosen.inspect(|(protocol, ..)| app.set_model(Model { protocol: *protocol, ..app.model() }));
     };
-    all([field.view(move || app.model().base_url, set_url), alert(move || problem.get()), select("Protocol", protocols, protocol, set_protocol)])
+    all([
+        field.view(move || app.model().base_url, set_url),
+        alert(move || problem.get()),
+        select("Protocol", protocols, protocol, set_protocol),
+    ])
 }
 
 fn key_fields(app: App) -> AnyView {
@@ -106,9 +122,10 @@ fn key_fields(app: App) -> AnyView {
         show(move || app.model().provider().id == "openrouter", move || button("Sign in with OpenRouter", "", sign_in)),
         Field { is_secret: true, ..Field::new("API key") }.view(move || keys.typed(&url()), set_key),
         keyed(url, about),
-        show(move || !keys.typed(&url()).is_empty() || app.model().provider().is_hosted(), move || {
-            toggle(Toggle::Checkbox, "Remember on this device", move || keys.is_remembered(&url()), remember)
-        }),
+        show(
+            move || !keys.typed(&url()).is_empty() || app.model().provider().is_hosted(),
+            move || toggle(Toggle::Checkbox, "Remember on this device", move || keys.is_remembered(&url()), remember),
+        ),
     ])
 }
 

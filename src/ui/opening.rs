@@ -4,6 +4,7 @@ use crate::browser::store::Store;
 use crate::browser::{files, parse_url, query};
 use crate::lab::{self, Lab};
 use crate::limits::{self, Limit};
+use crate::on_demand;
 use crate::run::Run;
 use crate::words::{excerpt, fingerprint};
 use crate::work::Work;
@@ -22,14 +23,17 @@ impl Kind {
         }
     }
 
-    pub fn read(self, bytes: Vec<u8>) -> Result<(Work, Run), String> {
+    pub async fn read(self, bytes: Vec<u8>) -> Result<(Work, Run), String> {
         let text = files::decode(bytes)?;
         if text.trim_start().starts_with('<') {
             return Err("It is a web page. Use the address of the raw file.".into());
         }
         let (work, run) = match self {
             Self::Lab => (Work::from_lab(Lab::from_toml(&text)?), Run::default()),
-            Self::Run => Run::from_file(&text).map(|run| (Work::from_run(&run), run))?,
+            Self::Run => {
+                let run = on_demand!(saved, fn(&str) -> Result<Run, String>, Run::from_file).await?(&text)?;
+                (Work::from_run(&run), run)
+            }
         };
         Ok((Work { source_print: fingerprint(&text), ..work }, run))
     }
@@ -50,11 +54,12 @@ pub fn cannot_open(name: &str, reason: &str) -> String {
 
 pub async fn open_page() -> Opened {
     let named = query("run").map(|url| (Kind::Run, url)).or(query("lab").map(|url| (Kind::Lab, url)));
-    let address = named.as_ref().map(|(_, url)| parse_url(url).map_or(url.clone(), |url| url.href())).unwrap_or_default();
+    let address =
+        named.as_ref().map(|(_, url)| parse_url(url).map_or(url.clone(), |url| url.href())).unwrap_or_default();
     let load = async {
-        let Some((kind, url)) = &named else { return Kind::Lab.read(lab::EXAMPLE.into()) };
-        let bytes = files::fetch(&address, kind.limit()).await;
-        bytes.and_then(|bytes| kind.read(bytes)).map_err(|reason| cannot_open(url, &reason))
+        let Some((kind, url)) = &named else { return Kind::Lab.read(lab::EXAMPLE.into()).await };
+        let read = async { kind.read(files::fetch(&address, kind.limit()).await?).await };
+        read.await.map_err(|reason| cannot_open(url, &reason))
     };
     let (file, (store, saved, trouble)) = futures::future::join(load, restore(&address)).await;
     let problem = file.as_ref().err().cloned().or(trouble).unwrap_or_default();

@@ -43,7 +43,17 @@ fn notices(app: App) -> AnyView {
     };
     let unsaved = move || {
         let reason = alert(move || format!("Your work is not being saved. {}", app.unsaved.get()));
-        group("notice", [reason, button("Download it", "", move || if app.has_begun() { app.download_run() } else { app.download_lab() })])
+        group(
+            "notice",
+            [
+                reason,
+                button(
+                    "Download it",
+                    "",
+                    move || if app.has_begun() { app.download_run() } else { app.download_lab() },
+                ),
+            ],
+        )
     };
     group(
         "notices",
@@ -61,18 +71,29 @@ fn file_menu(app: App) -> AnyView {
         let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
         input.set_value("");
         close_menu();
-        spawn_local(async move { app.report(open_file(app, &file).await.map_err(|reason| cannot_open(&file.name(), &reason))) });
+        spawn_local(async move {
+            app.report(open_file(app, &file).await.map_err(|reason| cannot_open(&file.name(), &reason)))
+        });
     };
     let item = move |label, enabled: fn(App) -> bool, action: fn(App)| {
-        button_if(label, "", move || enabled(app), move || {
-            close_menu();
-            action(app);
-        })
+        button_if(
+            label,
+            "",
+            move || enabled(app),
+            move || {
+                close_menu();
+                action(app);
+            },
+        )
     };
     let open = view! { <label class="button">"Open a lab or a run…" <input type="file" class="unseen" on:change=pick /></label> };
     group(
         "items",
-        [open.into_any(), item("Download the lab", |_| true, App::download_lab), item("Download the run", App::has_begun, App::download_run)],
+        [
+            open.into_any(),
+            item("Download the lab", |_| true, App::download_lab),
+            item("Download the run", App::has_begun, App::download_run),
+        ],
     )
 }
 
@@ -82,7 +103,7 @@ fn close_menu() {
 
 async fn open_file(app: App, file: &web_sys::File) -> Result<(), String> {
     let kind = if file.name().to_ascii_lowercase().ends_with(".json") { Kind::Run } else { Kind::Lab };
-    let (work, run) = kind.read(files::read(file, kind.limit()).await?)?;
+    let (work, run) = kind.read(files::read(file, kind.limit()).await?).await?;
     // The page's own source has not changed just because another file is open in it.
     let source_print = app.work.read_untracked().source_print.clone();
     app.open(Work { source_print, ..work }, run);

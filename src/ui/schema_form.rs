@@ -10,12 +10,17 @@ use leptos::prelude::*;
 pub fn view(tool: ToolSpec, arguments: RwSignal<String>) -> AnyView {
     let as_json = RwSignal::new(false);
     let fields = move || match as_json.get() {
-        true => Field { rows: 3, ..Field::new("Arguments") }.view(move || arguments.get(), move |text| arguments.set(text)),
+        true => {
+            Field { rows: 3, ..Field::new("Arguments") }.view(move || arguments.get(), move |text| arguments.set(text))
+        }
         false => all(tool.properties().map(|(name, rule)| field(name, rule, &tool, arguments))),
     };
     group(
         "form",
-        [keyed(move || as_json.get().to_string(), fields), toggle(Toggle::Checkbox, "Edit as JSON", move || as_json.get(), move |on| as_json.set(on))],
+        [
+            keyed(move || as_json.get().to_string(), fields),
+            toggle(Toggle::Checkbox, "Edit as JSON", move || as_json.get(), move |on| as_json.set(on)),
+        ],
     )
 }
 

@@ -7,31 +7,48 @@ use crate::lab::{CallStyle, Lab};
 use leptos::prelude::*;
 
 pub fn view(app: App) -> AnyView {
-    fold("panel more", span("", "Instructions and limits"), move || group("stack", [fields(app)]))
+    fold("panel more", span("", "Instructions and limits"), move || {
+        group("stack", [crate::panel!(panels, fields, app)])
+    })
 }
 
 fn fields(app: App) -> AnyView {
     let style = move |style| move || app.work.read().lab.call_style == style;
-    let number = move |label, key, placeholder| checked(app, Field { placeholder, when_done: true, ..Field::new(label) }, key);
+    let number =
+        move |label, key, placeholder| checked(app, Field { placeholder, when_done: true, ..Field::new(label) }, key);
     let text = move |label, rows, own: fn(&mut Lab) -> &mut String, read: fn(&Lab) -> &String| {
-        Field { rows, ..Field::new(label) }.view(move || read(&app.work.read().lab).clone(), move |typed| app.edit(|work| *own(&mut work.lab) = typed))
+        Field { rows, ..Field::new(label) }
+            .view(move || read(&app.work.read().lab).clone(), move |typed| app.edit(|work| *own(&mut work.lab) = typed))
     };
-    let styles = [("native", "Native: the tools field"), ("text", "Text: calls written as plain text"), ("react", "ReAct: one act tool")];
+    let styles = [
+        ("native", "Native: the tools field"),
+        ("text", "Text: calls written as plain text"),
+        ("react", "ReAct: one act tool"),
+    ];
     let native = move || {
         let parallel = [("", "Not sent (allowed)"), ("true", "Allowed"), ("false", "One call at a time")];
         let tool_choice = move || {
-            let mut choices = options(&[("", "Not sent (auto)"), ("auto", "auto"), ("none", "none"), ("required", "required")]);
+            let mut choices =
+                options(&[("", "Not sent (auto)"), ("auto", "auto"), ("none", "none"), ("required", "required")]);
             choices.extend(app.work.read().lab.tools.iter().map(|name| (name.clone(), name.clone())));
             chosen(app, "Tool choice", "tool_choice", choices)
         };
-        all([keyed(move || app.work.read().lab.tools.join(" "), tool_choice), chosen(app, "Parallel calls", "parallel_tool_calls", options(&parallel))])
+        all([
+            keyed(move || app.work.read().lab.tools.join(" "), tool_choice),
+            chosen(app, "Parallel calls", "parallel_tool_calls", options(&parallel)),
+        ])
     };
     let tool_prompt = move || {
         let field = text("How the tools are described", 7, |lab| &mut lab.tool_prompt, |lab| &lab.tool_prompt);
         all([field, hint("This is added to the system prompt. {tools} becomes the list of tools.")])
     };
     let thought = move || {
-        toggle(Toggle::Checkbox, "Ask for a thought before each action", move || app.work.read().lab.thought, move |on| app.edit(|work| work.lab.thought = on))
+        toggle(
+            Toggle::Checkbox,
+            "Ask for a thought before each action",
+            move || app.work.read().lab.thought,
+            move |on| app.edit(|work| work.lab.thought = on),
+        )
     };
     all([
         text("System prompt", 4, |lab| &mut lab.system, |lab| &lab.system),
@@ -66,7 +83,9 @@ fn change(app: App, key: &str, typed: &str) -> Result<(), String> {
 /// Held to the same rule as the lab file's key.
 fn checked(app: App, field: Field, key: &'static str) -> AnyView {
     let problem = RwSignal::new(String::new());
-    let set = move |typed: String| problem.set(change(app, key, &typed).err().map(|reason| reason + " It is unchanged.").unwrap_or_default());
+    let set = move |typed: String| {
+        problem.set(change(app, key, &typed).err().map(|reason| reason + " It is unchanged.").unwrap_or_default())
+    };
     all([field.view(move || setting(app, key), set), alert(move || problem.get())])
 }
 

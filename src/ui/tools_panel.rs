@@ -8,7 +8,7 @@ use crate::json;
 use crate::lab::CallStyle;
 use crate::protocol::Call;
 use crate::run::react;
-use crate::tools::{self, BuiltIn, Fault, Job, ToolResult, ToolSpec, samples};
+use crate::tools::{self, BuiltIn, Fault, Job, ToolResult, samples};
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
@@ -16,9 +16,18 @@ pub fn view(app: App) -> AnyView {
     let uses_samples = move || app.work.read().sample_weather;
     let samples = move || {
         let text = format!("The weather tools give made-up samples for {}.", samples::DATE);
-        group("notice", [paragraph("", &text), button("Use live weather", "", move || app.edit(|work| work.sample_weather = false))])
+        group(
+            "notice",
+            [
+                paragraph("", &text),
+                button("Use live weather", "", move || app.edit(|work| work.sample_weather = false)),
+            ],
+        )
     };
-    group("panel", [heading("Tools"), all(tools::BUILT_IN.iter().map(|tool| row(app, tool))), show(uses_samples, samples)])
+    group(
+        "panel",
+        [heading("Tools"), all(tools::BUILT_IN.iter().map(|tool| row(app, tool))), show(uses_samples, samples)],
+    )
 }
 
 fn row(app: App, tool: &'static BuiltIn) -> AnyView {
@@ -32,15 +41,18 @@ fn row(app: App, tool: &'static BuiltIn) -> AnyView {
             toggle(Toggle::Switch, name, is_on, move |on| app.edit(|work| work.lab.switch_tool(name, on))),
             hint(&spec.description),
             show(is_left_out, || paragraph("note", "Not offered: the react style takes only tools with one argument.")),
-            fold("more try", all([span("", "Try it"), span("unseen", &format!(": {name}"))]), move || try_it(app, spec.clone(), tool.example)),
+            fold("more try", all([span("", "Try it"), span("unseen", &format!(": {name}"))]), move || {
+                deferred(crate::on_demand!(panels, fn(App, &BuiltIn) -> AnyView, try_it), move |view| view(app, tool))
+            }),
         ],
     )
 }
 
-fn try_it(app: App, tool: ToolSpec, example: &str) -> AnyView {
-    let arguments = RwSignal::new(example.to_string());
+fn try_it(app: App, tool: &BuiltIn) -> AnyView {
+    let (arguments, tool) = (RwSignal::new(tool.example.to_string()), tool.spec());
     let (outcome, is_busy) = (RwSignal::new(None::<ToolResult>), RwSignal::new(false));
-    let (name, schema, form) = (tool.name.clone(), json::pretty(&json::to_value(&tool)), schema_form::view(tool.clone(), arguments));
+    let (name, schema, form) =
+        (tool.name.clone(), json::pretty(&json::to_value(&tool)), schema_form::view(tool.clone(), arguments));
     let call = move || {
         let admitted = Job::admit(std::slice::from_ref(&tool), &Call::new("", &tool.name, arguments.get()));
         let work = app.work.get();
@@ -54,7 +66,11 @@ fn try_it(app: App, tool: ToolSpec, example: &str) -> AnyView {
             is_busy.try_set(false);
         });
     };
-    let shown = live(move || outcome.with(|result| result.as_ref().map_or_else(nothing, |result| timeline::result::card(&name, result, nothing()))));
+    let shown = live(move || {
+        outcome.with(|result| {
+            result.as_ref().map_or_else(nothing, |result| timeline::result::card(&name, result, nothing()))
+        })
+    });
     group(
         "stack",
         [

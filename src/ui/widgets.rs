@@ -1,7 +1,10 @@
 //! Small parts that the panels share. They take boxed closures and give `AnyView`, so each is compiled once.
 
+use crate::browser::parts::Loading;
 use crate::browser::{files, time};
+use crate::on_demand;
 use crate::words::excerpt;
+use futures::FutureExt;
 use leptos::prelude::*;
 use std::sync::Arc;
 use wasm_bindgen_futures::spawn_local;
@@ -9,8 +12,8 @@ use wasm_bindgen_futures::spawn_local;
 /// Laying out more than this at once would freeze the page.
 const SHOWN_CHARACTERS: usize = 50_000;
 
-type Read<T> = Arc<dyn Fn() -> T + Send + Sync>;
-type Write<T> = Box<dyn Fn(T) + Send + Sync>;
+type Getter<T> = Arc<dyn Fn() -> T + Send + Sync>;
+type Setter<T> = Box<dyn Fn(T) + Send + Sync>;
 
 pub trait Live<T>: Fn() -> T + Send + Sync + 'static {}
 impl<T, F: Fn() -> T + Send + Sync + 'static> Live<T> for F {}
@@ -32,7 +35,7 @@ pub fn when(condition: bool, view: impl FnOnce() -> AnyView) -> AnyView {
 
 /// Drawn again whenever a signal that it reads changes.
 pub fn live(view: impl Live<AnyView>) -> AnyView {
-    fn erased(view: Read<AnyView>) -> AnyView {
+    fn erased(view: Getter<AnyView>) -> AnyView {
         (move || view()).into_any()
     }
     erased(Arc::new(view))
@@ -40,7 +43,7 @@ pub fn live(view: impl Live<AnyView>) -> AnyView {
 
 /// Drawn afresh only when `key` changes, so that fields inside keep their focus.
 pub fn keyed(key: impl Live<String>, view: impl Live<AnyView>) -> AnyView {
-    fn erased(key: Read<String>, view: Read<AnyView>) -> AnyView {
+    fn erased(key: Getter<String>, view: Getter<AnyView>) -> AnyView {
         let key = Memo::new(move |_| key());
         view! { <For each=move || [key.get()] key=String::clone children=move |_| untrack(&*view) /> }.into_any()
     }
@@ -48,7 +51,7 @@ pub fn keyed(key: impl Live<String>, view: impl Live<AnyView>) -> AnyView {
 }
 
 pub fn show(condition: impl Live<bool>, view: impl Live<AnyView>) -> AnyView {
-    fn erased(condition: Read<bool>, view: Read<AnyView>) -> AnyView {
+    fn erased(condition: Getter<bool>, view: Getter<AnyView>) -> AnyView {
         let now = condition.clone();
         keyed(move || condition().to_string(), move || when(now(), &*view))
     }
@@ -80,9 +83,12 @@ pub fn heading(text: &'static str) -> AnyView {
 
 /// Says its text aloud when it appears.
 pub fn alert(text: impl Live<String>) -> AnyView {
-    fn erased(text: Read<String>) -> AnyView {
+    fn erased(text: Getter<String>) -> AnyView {
         let now = text.clone();
-        keyed(move || text(), move || when(!now().is_empty(), || view! { <p class="alert" role="alert">{now()}</p> }.into_any()))
+        keyed(
+            move || text(),
+            move || when(!now().is_empty(), || view! { <p class="alert" role="alert">{now()}</p> }.into_any()),
+        )
     }
     erased(Arc::new(text))
 }
@@ -108,7 +114,64 @@ pub fn markdown(text: &str) -> AnyView {
     if text.len() > SHOWN_CHARACTERS * 4 {
         return long_text("plain", text);
     }
-    when(!text.trim().is_empty(), || view! { <div class="markdown" dir="auto" inner_html=crate::markdown::to_html(text) /> }.into_any())
+    let (source, plain) = (text.to_string(), text.to_string());
+    let rendered =
+        move |to_html: ToHtml| view! { <div class="markdown" dir="auto" inner_html=to_html(&source) /> }.into_any();
+    when(!text.trim().is_empty(), || deferred_or(load_markdown(), rendered, move |_| long_text("plain", &plain)))
+}
+
+type ToHtml = fn(&str) -> String;
+
+pub fn load_markdown() -> Loading<ToHtml> {
+    on_demand!(markdown, ToHtml, crate::markdown::to_html)
+}
+
+/// A view whose code loads on demand.
+pub fn deferred<F: Copy + Send + Sync + 'static>(
+    loading: Loading<F>,
+    view: impl Fn(F) -> AnyView + Send + Sync + 'static,
+) -> AnyView {
+    deferred_or(loading, view, |problem| {
+        problem.map_or_else(|| hint("Loading…"), |problem| alert(move || problem.clone()))
+    })
+}
+
+/// `meanwhile` stands in while the code loads, and is given the reason if that fails.
+fn deferred_or<F: Copy + Send + Sync + 'static>(
+    loading: Loading<F>,
+    view: impl Fn(F) -> AnyView + Send + Sync + 'static,
+    meanwhile: impl Fn(Option<String>) -> AnyView + Send + Sync + 'static,
+) -> AnyView {
+    fn erased(
+        mut loading: Loading<Getter<AnyView>>,
+        meanwhile: Box<dyn Fn(Option<String>) -> AnyView + Send + Sync>,
+    ) -> AnyView {
+        match (&mut loading).now_or_never() {
+            Some(outcome) => outcome.map_or_else(|problem| meanwhile(Some(problem)), |view| view()),
+            None => {
+                let outcome = RwSignal::new(None::<Result<Getter<AnyView>, String>>);
+                spawn_local(async move { drop(outcome.try_set(Some(loading.await))) });
+                let shown = move || match outcome.get() {
+                    Some(Ok(view)) => view(),
+                    waiting => meanwhile(waiting.and_then(Result::err)),
+                };
+                keyed(move || outcome.read().is_some().to_string(), shown)
+            }
+        }
+    }
+    erased(
+        Box::pin(async { loading.await.map(|loaded| Arc::new(move || view(loaded)) as Getter<AnyView>) }),
+        Box::new(meanwhile),
+    )
+}
+
+/// `panel!(part, function, app)` is `function(app)`, with its code in that part.
+#[macro_export]
+macro_rules! panel {
+    ($part:ident, $function:expr, $app:expr) => {{
+        let app = $app;
+        deferred($crate::on_demand!($part, fn(App) -> AnyView, $function), move |view| view(app))
+    }};
 }
 
 /// Exact text, with a button that copies it.
@@ -136,7 +199,7 @@ pub fn button(label: &str, class: &'static str, press: impl Live<()>) -> AnyView
 }
 
 pub fn button_if(label: &str, class: &'static str, enabled: impl Live<bool>, press: impl Live<()>) -> AnyView {
-    fn erased(label: String, class: &'static str, enabled: Read<bool>, press: Read<()>) -> AnyView {
+    fn erased(label: String, class: &'static str, enabled: Getter<bool>, press: Getter<()>) -> AnyView {
         view! { <button type="button" class=class disabled=move || !enabled() on:click=move |_| press()>{label}</button> }.into_any()
     }
     erased(label.into(), class, Arc::new(enabled), Arc::new(press))
@@ -144,7 +207,7 @@ pub fn button_if(label: &str, class: &'static str, enabled: impl Live<bool>, pre
 
 /// Its content is built when it is opened, so a long run pays only for what is looked at.
 pub fn fold(class: &'static str, summary: AnyView, content: impl Live<AnyView>) -> AnyView {
-    fn erased(class: &'static str, summary: AnyView, content: Read<AnyView>) -> AnyView {
+    fn erased(class: &'static str, summary: AnyView, content: Getter<AnyView>) -> AnyView {
         let is_open = RwSignal::new(false);
         let toggle = move |event| is_open.set(event_target::<web_sys::HtmlDetailsElement>(&event).open());
         view! {
@@ -184,7 +247,7 @@ impl<'a> Field<'a> {
         self.erased(Arc::new(value), Arc::new(set))
     }
 
-    fn erased(self, value: Read<String>, set: Arc<dyn Fn(String) + Send + Sync>) -> AnyView {
+    fn erased(self, value: Getter<String>, set: Arc<dyn Fn(String) + Send + Sync>) -> AnyView {
         // Only a real change may be written back, or any other edit would wipe what is half typed.
         let value = Memo::new(move |_| value());
         let report = move |event: web_sys::Event| {
@@ -221,8 +284,13 @@ fn labelled(class: &'static str, children: [AnyView; 2]) -> AnyView {
 }
 
 /// `options` are values with their labels.
-pub fn select(label: &str, options: Vec<(String, String)>, value: impl Live<String>, set: impl Handler<String>) -> AnyView {
-    fn erased(label: &str, options: Vec<(String, String)>, value: Read<String>, set: Write<String>) -> AnyView {
+pub fn select(
+    label: &str,
+    options: Vec<(String, String)>,
+    value: impl Live<String>,
+    set: impl Handler<String>,
+) -> AnyView {
+    fn erased(label: &str, options: Vec<(String, String)>, value: Getter<String>, set: Setter<String>) -> AnyView {
         let options = options.into_iter().map(|(own, text)| {
             let (value, key) = (value.clone(), own.clone());
             view! { <option value=own prop:selected=move || value() == key>{text}</option> }.into_any()
@@ -246,7 +314,7 @@ pub enum Toggle {
 }
 
 pub fn toggle(kind: Toggle, label: &str, value: impl Live<bool>, set: impl Handler<bool>) -> AnyView {
-    fn erased(kind: Toggle, label: &str, value: Read<bool>, set: Write<bool>) -> AnyView {
+    fn erased(kind: Toggle, label: &str, value: Getter<bool>, set: Setter<bool>) -> AnyView {
         let name = if let Toggle::Radio(name) = kind { Some(name) } else { None };
         let control = view! {
             <input

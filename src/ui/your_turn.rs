@@ -20,12 +20,19 @@ pub fn view(app: App) -> AnyView {
     let text = Field { rows: 2, placeholder: "Answer in words, or ask for a tool below", ..Field::new("Your reply") };
     let has_reply = move || app.work.with(|work| !work.reply.text.trim().is_empty() || !work.reply.calls.is_empty());
     let names = move || app.work.read().reply.calls.iter().map(|call| format!("{} ", call.name)).collect();
-    let forms = move || all(app.work.get().reply.calls.iter().enumerate().map(|(position, call)| call_form(app, position, call)));
+    let forms = move || {
+        all(app.work.get().reply.calls.iter().enumerate().map(|(position, call)| call_form(app, position, call)))
+    };
     let offers = move || {
-        group("row", offered(app).into_iter().map(|tool| {
-            let call = Call::new("", &tool.name, "{}".into());
-            button(&format!("Ask for {}", tool.name), "", move || app.edit(|work| work.reply.calls.push(call.clone())))
-        }))
+        group(
+            "row",
+            offered(app).into_iter().map(|tool| {
+                let call = Call::new("", &tool.name, "{}".into());
+                button(&format!("Ask for {}", tool.name), "", move || {
+                    app.edit(|work| work.reply.calls.push(call.clone()))
+                })
+            }),
+        )
     };
     group(
         "card model your-turn",
@@ -34,7 +41,10 @@ pub fn view(app: App) -> AnyView {
             hint("This is all that a model would know. It cannot run anything: it can only write."),
             live(move || request(&json::parse(&body.read()).unwrap_or_default())),
             more("The exact request", move || live(move || code(body.get()))),
-            text.view(move || app.work.read().reply.text.clone(), move |typed| app.edit(|work| work.reply.text = typed)),
+            text.view(
+                move || app.work.read().reply.text.clone(),
+                move |typed| app.edit(|work| work.reply.text = typed),
+            ),
             keyed(names, forms),
             keyed(move || json::write(&offered(app)), offers),
             group("row", [button_if("Send reply", "primary", has_reply, move || app.send_reply())]),
@@ -44,14 +54,23 @@ pub fn view(app: App) -> AnyView {
 
 fn offered(app: App) -> Vec<ToolSpec> {
     let settings = app.work.read().settings();
-    if settings.lab.call_style == CallStyle::React { vec![react::act(&settings.lab, &settings.tools)] } else { settings.tools }
+    if settings.lab.call_style == CallStyle::React {
+        vec![react::act(&settings.lab, &settings.tools)]
+    } else {
+        settings.tools
+    }
 }
 
 fn request(body: &Value) -> AnyView {
     let line = |role: &str, text: &str| group("line", [span("who", role), long_text("plain", text)]);
     let messages = body["messages"].items().iter().map(|message| {
         let calls = message["tool_calls"].items().iter().map(|call| {
-            format!("\n{} {} ({})", call["function"]["name"].text(), call["function"]["arguments"].text(), call["id"].text())
+            format!(
+                "\n{} {} ({})",
+                call["function"]["name"].text(),
+                call["function"]["arguments"].text(),
+                call["id"].text()
+            )
         });
         let answers = message["tool_call_id"].as_str().map(|id| format!(" ({id})")).unwrap_or_default();
         line(message["role"].text(), (message["content"].plain() + &calls.collect::<String>() + &answers).trim())
@@ -62,7 +81,10 @@ fn request(body: &Value) -> AnyView {
         format!("{}({}): {}", tool["name"].text(), names.join(", "), tool["description"].text())
     });
     let extras = [("tools", tools.collect::<Vec<_>>().join("\n")), ("tool_choice", body["tool_choice"].plain())];
-    group("seen", messages.chain(extras.iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| line(name, text))))
+    group(
+        "seen",
+        messages.chain(extras.iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| line(name, text))),
+    )
 }
 
 fn call_form(app: App, position: usize, call: &Call) -> AnyView {

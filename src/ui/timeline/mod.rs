@@ -20,7 +20,9 @@ pub fn view(app: App) -> AnyView {
         let count = Memo::new(move |_| run.read().rows().len());
         view! { <For each=move || 0..count.get() key=|row| *row children=move |row| untrack(|| rows::view(app, row)) /> }.into_any()
     };
-    let is_your_turn = move || app.work.read().source == Source::Person && run.read().state() == State::NeedsReply && !app.driver.is_running();
+    let is_your_turn = move || {
+        app.work.read().source == Source::Person && run.read().state() == State::NeedsReply && !app.driver.is_running()
+    };
     follow_the_end(app);
     view! {
         <section class="stage" aria-label="Conversation">
@@ -35,7 +37,7 @@ pub fn view(app: App) -> AnyView {
                     {show(move || run.read().state() == State::AwaitingReply, move || item(turn::arriving(app)))}
                     {show(move || app.driver.countdown.get() > 0, move || item(countdown(app)))}
                 </ol>
-                {show(is_your_turn, move || your_turn::view(app))}
+                {show(is_your_turn, move || crate::panel!(panels, your_turn::view, app))}
             </div>
             {keyed(move || tool_sequence(&run.read()), move || paragraph("sequence", &tool_sequence(&run.read())))}
         </section>
@@ -53,8 +55,16 @@ fn introduction() -> AnyView {
         "introduction",
         [
             paragraph("lead", "A model cannot run anything. It can only ask."),
-            step("card program", "1. The program sends a request", "It holds the whole conversation and a list of tools."),
-            step("card model", "2. The model asks for a tool", "It replies with a name and arguments. That is only text."),
+            step(
+                "card program",
+                "1. The program sends a request",
+                "It holds the whole conversation and a list of tools.",
+            ),
+            step(
+                "card model",
+                "2. The model asks for a tool",
+                "It replies with a name and arguments. That is only text.",
+            ),
             step("card program", "3. The program runs the tool", "The result goes back in the next request."),
             step("card model", "4. The model answers", "Or it asks again, and the loop goes round."),
             paragraph("lead small", "Press Run to watch it happen, or Step to take one move at a time."),
@@ -69,7 +79,13 @@ fn countdown(app: App) -> AnyView {
 /// "Tool sequence: get_weather + get_weather → calculate".
 fn tool_sequence(run: &Run) -> String {
     let steps = run.turns().filter(|(_, turn)| !turn.slots.is_empty()).map(|(row, turn)| {
-        turn.reply.content.calls.iter().map(|call| react::tool_name(&row.settings, call)).collect::<Vec<_>>().join(" + ")
+        turn.reply
+            .content
+            .calls
+            .iter()
+            .map(|call| react::tool_name(&row.settings, call))
+            .collect::<Vec<_>>()
+            .join(" + ")
     });
     match steps.collect::<Vec<_>>().join(" → ") {
         steps if !steps.is_empty() => format!("Tool sequence: {steps}"),
@@ -84,7 +100,9 @@ fn follow_the_end(app: App) {
     let options = gloo_events::EventListenerOptions::run_in_capture_phase();
     let mut last_top = 0;
     let on_scroll = move |event: &web_sys::Event| {
-        let Some(scroller) = scrollers().find(|scroller| event.target().as_ref() == Some(scroller.as_ref())) else { return };
+        let Some(scroller) = scrollers().find(|scroller| event.target().as_ref() == Some(scroller.as_ref())) else {
+            return;
+        };
         let top = scroller.scroll_top();
         let is_at_end = scroller.scroll_height() - top - scroller.client_height() < 40;
         if is_at_end || top < last_top {

@@ -28,7 +28,9 @@ pub fn card(tool: &str, result: &ToolResult, title: AnyView) -> AnyView {
             group("head", head),
             body(tool, result),
             hint(&result.note),
-            when(is_live_weather, || group("hint", [link("https://open-meteo.com/", "Weather data by Open-Meteo.com")])),
+            when(is_live_weather, || {
+                group("hint", [link("https://open-meteo.com/", "Weather data by Open-Meteo.com")])
+            }),
             when(result.is_json, || more("Exact text", move || code(exact.clone()))),
         ],
     )
@@ -58,5 +60,9 @@ fn forecast(day: &Value) -> AnyView {
         figure("High", "maximum_temperature_c", " °C"),
         figure("Rain or snow", "maximum_precipitation_probability_percent", "%"),
     ];
-    all([paragraph("title", &format!("{}, {}", day["city"].text(), day["date"].text())), group("figures", figures), hint(day["timezone"].text())])
+    all([
+        paragraph("title", &format!("{}, {}", day["city"].text(), day["date"].text())),
+        group("figures", figures),
+        hint(day["timezone"].text()),
+    ])
 }

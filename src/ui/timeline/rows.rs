@@ -37,7 +37,9 @@ fn settings(before: Option<&Settings>, now: &Settings) -> AnyView {
     let is_new = !system.is_empty() && before.is_none_or(|before| before.system_prompt() != system);
     let changed = before.map_or(Vec::new(), |before| {
         let (old, new) = (json::to_value(&before.lab), json::to_value(&now.lab));
-        let keys = new.fields().filter(|(key, value)| old[*key] != **value && !["model", "script", "title"].contains(&key.as_str()));
+        let keys = new
+            .fields()
+            .filter(|(key, value)| old[*key] != **value && !["model", "script", "title"].contains(&key.as_str()));
         let who = (before.source != now.source || before.lab.model != now.lab.model).then(|| "who answers".to_string());
         who.into_iter().chain(keys.map(|(key, _)| key.clone())).collect()
     });
@@ -64,19 +66,32 @@ fn failure(row: &Row, setback: Arc<Setback>) -> AnyView {
     let words = connection::server_words(failure);
     let (class, text) = match recovery {
         Recovery::GiveUp => ("card failure", connection::explanation(failure, &row.settings.model())),
-        Recovery::RetryAfterMs(ms) => {
-            ("card setback", all([paragraph("plain", &words), hint(&format!("The same request goes again after {}.", duration((*ms).into())))]))
-        }
-        Recovery::Adapt(quirk) => {
-            ("card setback", all([paragraph("cause", &format!("Refused, so it is sent again {}.", quirk.remedy())), paragraph("plain", &words)]))
-        }
+        Recovery::RetryAfterMs(ms) => (
+            "card setback",
+            all([
+                paragraph("plain", &words),
+                hint(&format!("The same request goes again after {}.", duration((*ms).into()))),
+            ]),
+        ),
+        Recovery::Adapt(quirk) => (
+            "card setback",
+            all([
+                paragraph("cause", &format!("Refused, so it is sent again {}.", quirk.remedy())),
+                paragraph("plain", &words),
+            ]),
+        ),
     };
     let wire = failure.wire.as_deref().cloned();
-    all([unfinished(&failure.partial), group(class, [text, wire.map_or_else(nothing, |wire| raw_stream("Raw response", wire))])])
+    all([
+        unfinished(&failure.partial),
+        group(class, [text, wire.map_or_else(nothing, |wire| raw_stream("Raw response", wire))]),
+    ])
 }
 
 fn unfinished(text: &str) -> AnyView {
-    when(!text.is_empty(), || message("card model unfinished", "Assistant", "Unfinished, and left out of the history", text))
+    when(!text.is_empty(), || {
+        message("card model unfinished", "Assistant", "Unfinished, and left out of the history", text)
+    })
 }
 
 pub fn raw_stream(label: &str, wire: Wire) -> AnyView {

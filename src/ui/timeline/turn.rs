@@ -20,8 +20,15 @@ pub fn view(app: App, position: usize, row: &Row, turn: &Turn) -> AnyView {
     let is_written = row.settings.lab.call_style == CallStyle::Text && !content.calls.is_empty();
     let at = row.at;
     let exchange = move || {
-        let about = if reply.author == Author::Model { format!("Received {}", time::moment(at)) } else { "No server sent this. It is shaped like a server's reply.".into() };
-        group("sheet", [hint(&about), code(json::pretty(&reply.wire.object)), rows::raw_stream("Raw stream", reply.wire.clone())])
+        let about = if reply.author == Author::Model {
+            format!("Received {}", time::moment(at))
+        } else {
+            "No server sent this. It is shaped like a server's reply.".into()
+        };
+        group(
+            "sheet",
+            [hint(&about), code(json::pretty(&reply.wire.object)), rows::raw_stream("Raw stream", reply.wire.clone())],
+        )
     };
     let asks = match content.calls.len() {
         0 => String::new(),
@@ -32,7 +39,10 @@ pub fn view(app: App, position: usize, row: &Row, turn: &Turn) -> AnyView {
     let card = group(
         "card model",
         [
-            group("head", [span("role", "Assistant"), author(&turn.reply.author, &row.settings), span("facts", &facts(turn))]),
+            group(
+                "head",
+                [span("role", "Assistant"), author(&turn.reply.author, &row.settings), span("facts", &facts(turn))],
+            ),
             when(!reasoning.is_empty(), || more("Reasoning", move || long_text("plain reasoning", &reasoning))),
             if is_written { long_text("plain exact", &content.text) } else { markdown(&content.text) },
             all(turn.reply.notes.iter().map(|note| paragraph("note", note))),
@@ -52,12 +62,18 @@ pub fn arriving(app: App) -> AnyView {
     let text = Memo::new(move |_| content.read().text.clone());
     let is_long = move || text.read().len() > LIVE_MARKDOWN_BYTES;
     let calls = move || paragraph("plain exact", &text_style::with_calls("", content.read().calls.iter()));
-    let reasoning = move || more("Reasoning", move || live(move || long_text("plain reasoning", &content.read().reasoning)));
-    let progress = move || span("facts", if content.with(|content| *content == Content::default()) { "waiting…" } else { "writing…" });
+    let reasoning =
+        move || more("Reasoning", move || live(move || long_text("plain reasoning", &content.read().reasoning)));
+    let progress = move || {
+        span("facts", if content.with(|content| *content == Content::default()) { "waiting…" } else { "writing…" })
+    };
     group(
         "card model arriving",
         [
-            group("head", [span("role", "Assistant"), author(&Author::Model, app.driver.run.read().settings()), live(progress)]),
+            group(
+                "head",
+                [span("role", "Assistant"), author(&Author::Model, app.driver.run.read().settings()), live(progress)],
+            ),
             show(move || !content.read().reasoning.is_empty(), reasoning),
             live(move || if is_long() { lines(text) } else { markdown(&text.read()) }),
             live(calls),
@@ -83,7 +99,11 @@ fn facts(turn: &Turn) -> String {
     let mut facts = Vec::new();
     if turn.reply.author == Author::Model {
         facts.push(duration(turn.ms));
-        facts.push(content.usage.map_or("no token counts".into(), |usage| format!("{} tokens in, {} out", usage.prompt, usage.completion)));
+        facts.push(
+            content.usage.map_or("no token counts".into(), |usage| {
+                format!("{} tokens in, {} out", usage.prompt, usage.completion)
+            }),
+        );
     }
     if !content.finish.is_empty() {
         facts.push(format!("finish: {}", content.finish));
@@ -124,7 +144,9 @@ fn pair(place: Place, settings: Arc<Settings>, call: Call, number: usize) -> Any
     };
     let edit = move || {
         let edited = place.slot().edited_arguments;
-        edited.map_or_else(nothing, |text| all([span("badge script", "Changed by a person to"), long_text("plain exact", &text)]))
+        edited.map_or_else(nothing, |text| {
+            all([span("badge script", "Changed by a person to"), long_text("plain exact", &text)])
+        })
     };
     let asked = group("card model call", [group("head", [title]), arguments(&call, style), live(edit)]);
     let answered = live(move || {
@@ -155,7 +177,9 @@ fn arguments(call: &Call, style: CallStyle) -> AnyView {
             line("Action", "plain exact", &format!("{}({})", step["action"].text(), step["action_input"])),
         ]),
         Ok(Value::Object(fields)) if fields.is_empty() => hint("no arguments"),
-        Ok(Value::Object(fields)) if fields.len() <= 20 => all(fields.iter().map(|(name, value)| line(name, "plain exact", &json::write(value)))),
+        Ok(Value::Object(fields)) if fields.len() <= 20 => {
+            all(fields.iter().map(|(name, value)| line(name, "plain exact", &json::write(value))))
+        }
         _ => long_text("plain exact", &call.arguments),
     }
 }

@@ -1,0 +1,29 @@
+import { execSync } from "node:child_process";
+import { defineConfig } from "@playwright/test";
+
+const chromium =
+  process.env.CHROMIUM ??
+  execSync("command -v chromium || command -v chromium-browser || command -v google-chrome").toString().trim();
+
+export default defineConfig({
+  forbidOnly: true,
+  fullyParallel: true,
+  workers: 2,
+  reporter: "list",
+  timeout: 60_000,
+  expect: { timeout: 15_000 },
+  use: {
+    viewport: { width: 1280, height: 800 },
+    launchOptions: {
+      executablePath: chromium,
+      // Tests reach loopback only. Outside services are answered by stand-ins.
+      args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1", "--disable-quic"],
+    },
+  },
+  projects: [
+    { name: "page", testDir: "tests/page" },
+    { name: "model", testDir: "tests/model", workers: 1, timeout: 600_000, expect: { timeout: 300_000 } },
+    { name: "screenshots", testDir: "tests/screenshots" },
+    { name: "bench", testDir: "bench", testMatch: "*.bench.ts", workers: 1, timeout: 900_000 },
+  ],
+});

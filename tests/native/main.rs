@@ -1,0 +1,18 @@
+//! Tests of everything that needs no browser. They are one binary, which links faster than many.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod calculate;
+mod call_styles;
+mod failures;
+mod history;
+mod keys;
+mod lab_file;
+mod loop_properties;
+mod loop_rules;
+mod markdown;
+mod providers;
+mod run_file;
+mod streams;
+mod support;
+mod weather;
+mod wire_cases;

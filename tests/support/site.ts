@@ -1,0 +1,63 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { extname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
+import { serve } from "./server";
+
+const TYPES: Record<string, string> = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".mjs": "text/javascript",
+  ".css": "text/css",
+  ".json": "application/json",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
+const PREFIX = "/course/week-3/";
+const packed = new Map<string, Buffer>();
+
+/** One line that every response shares. */
+export type Line = { bitsPerSecond: number; latencyMs: number };
+
+/** A plain static host: gzip, a sub-path, and no CORS or isolation headers. */
+export async function hostSite(folder = "dist", line?: Line) {
+  const files = new Map<string, string | Buffer>();
+  const served: { path: string; bytes: number }[] = [];
+  let lineIsFreeAt = 0;
+
+  function body(path: string): Buffer | undefined {
+    const own = files.get(path);
+    if (own !== undefined) return gzipSync(own);
+    const file = join(folder, path);
+    if (!existsSync(file) || !statSync(file).isFile()) return undefined;
+    if (!packed.has(file)) packed.set(file, gzipSync(readFileSync(file)));
+    return packed.get(file);
+  }
+
+  const server = await serve(async (request, response) => {
+    const { pathname } = new URL(request.url ?? "", "http://site");
+    const path = decodeURIComponent(pathname.slice(PREFIX.length)).replace(/(^|\/)$/, "$1index.html");
+    const bytes = pathname.startsWith(PREFIX) ? body(path) : undefined;
+    if (line) await sleep(line.latencyMs);
+    if (!bytes) return response.writeHead(404).end();
+    response.writeHead(200, { "content-type": TYPES[extname(path)] ?? "text/plain", "content-encoding": "gzip" });
+    const entry = { path, bytes: 0 };
+    served.push(entry);
+    for (let start = 0; start < bytes.length && !response.destroyed; start += 16384) {
+      const chunk = bytes.subarray(start, start + 16384);
+      if (line) {
+        // Timers fire late. Counting from when the line was due to be free keeps that from slowing it.
+        const now = performance.now();
+        lineIsFreeAt = Math.max(lineIsFreeAt, start ? now - 5 : now) + (chunk.length * 8000) / line.bitsPerSecond;
+        await sleep(lineIsFreeAt - now);
+      }
+      entry.bytes += chunk.length;
+      response.write(chunk);
+    }
+    response.end();
+  });
+  const bytesServed = () => served.reduce((sum, entry) => sum + entry.bytes, 0);
+  return { ...server, url: server.origin + PREFIX, files, served, bytesServed };
+}
+
+export type Site = Awaited<ReturnType<typeof hostSite>>;
