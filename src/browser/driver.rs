@@ -6,6 +6,7 @@ use crate::on_demand;
 use crate::protocol::{Cause, Content, Failure, Key};
 use crate::run::{Author, Recovery, Run, Source, State};
 use crate::work::Work;
+use futures::FutureExt;
 use futures::future::{AbortHandle, LocalBoxFuture, abortable, join_all};
 use leptos::prelude::*;
 use std::rc::Rc;
@@ -50,7 +51,11 @@ impl Driver {
             self.task.set(None);
         });
         self.task.set(Some(handle));
-        wasm_bindgen_futures::spawn_local(async { task.await.unwrap_or(()) });
+        // Begun here and not on the next tick, so that the first request leaves before the page is drawn.
+        let mut task = Box::pin(task.map(drop));
+        if (&mut task).now_or_never().is_none() {
+            wasm_bindgen_futures::spawn_local(task);
+        }
     }
 
     pub fn stop(self) {

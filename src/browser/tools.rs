@@ -1,29 +1,35 @@
-//! Runs a checked call, within its time limit.
+//! Runs a checked call. Loading and queueing come first, because they are not the tool's time.
 
 use super::{time, weather};
 use crate::json::{Json, Value};
 use crate::on_demand;
-use crate::tools::{Job, ToolResult, calculate, clock, open_meteo};
+use crate::tools::{Fault, Job, ToolResult, calculate, clock, open_meteo};
 use crate::work::Work;
 
 pub async fn run(job: &Job, work: &Work) -> ToolResult {
-    let is_weather = open_meteo::serves(&job.tool);
-    // Waiting in the queue is not the tool's time.
-    let _place = if is_weather { Some(weather::QUEUE.acquire().await) } else { None };
-    let start = time::now();
+    attempt(job, work).await.unwrap_or_else(|reason| ToolResult::error(Fault::Failed, &reason))
+}
+
+async fn attempt(job: &Job, work: &Work) -> Result<ToolResult, String> {
     let argument = |name: &str| job.arguments[name].text();
-    let outcome = time::within(work.lab.tool_timeout, async {
-        if is_weather {
-            weather::run(&job.tool, argument("city"), work.sample_weather).await
-        } else if job.tool == clock::TOOL.name {
-            ToolResult::of(current_time(argument("timezone_name").trim()))
-        } else {
-            let calculate = on_demand!(calculate, fn(&str) -> Result<Value, String>, calculate::calculate).await;
-            ToolResult::of(calculate.and_then(|calculate| calculate(argument("expression"))))
-        }
-    });
-    let result = outcome.await.unwrap_or_else(|| ToolResult::timed_out(&job.tool, work.lab.tool_timeout));
-    ToolResult { ms: Some(time::since(start)), ..result }
+    Ok(if open_meteo::serves(&job.tool) {
+        let _place = weather::QUEUE.acquire().await;
+        timed(job, work, weather::run(&job.tool, argument("city"), work.sample_weather)).await
+    } else if job.tool == clock::TOOL.name {
+        timed(job, work, async { ToolResult::of(current_time(argument("timezone_name").trim())) }).await
+    } else {
+        let calculate = on_demand!(calculate, fn(&str) -> Result<Value, String>, calculate::calculate).await?;
+        timed(job, work, async { ToolResult::of(calculate(argument("expression"))) }).await
+    })
+}
+
+async fn timed(job: &Job, work: &Work, tool: impl Future<Output = ToolResult>) -> ToolResult {
+    let start = time::now();
+    let result = time::within(work.lab.tool_timeout, tool).await;
+    ToolResult {
+        ms: Some(time::since(start)),
+        ..result.unwrap_or_else(|| ToolResult::timed_out(&job.tool, work.lab.tool_timeout))
+    }
 }
 
 fn current_time(zone: &str) -> Result<Value, String> {

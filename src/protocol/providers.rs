@@ -33,7 +33,7 @@ pub static PROVIDERS: [Provider; 12] = [
         protocol: Protocol::Anthropic,
         base_url: "https://api.anthropic.com/v1",
         key_page: "https://platform.claude.com/settings/keys",
-        quirks: &[Quirk::AskForReasoning],
+        quirks: &[Quirk::AskForReasoning, Quirk::NoTemperature],
     },
     Provider {
         id: "gemini",

@@ -15,6 +15,7 @@ impl Run {
     pub fn estimated_tokens(&self) -> u64 {
         let by_size = json::write(&self.last_body).len() as u64 / 4;
         let Some((_, turn)) = self.last_turn() else { return by_size };
+        let by_size = by_size + turn.reply.content.text.len() as u64 / 4;
         let counted = turn.reply.content.usage.map_or(0, |usage| usage.prompt.saturating_add(usage.completion));
         let results: usize = turn.calls().filter_map(|(_, result)| Some(result?.content.len())).sum();
         // A server that has begun to cut the history counts only what it kept.

@@ -3,7 +3,7 @@
 use super::{Author, Event, Reply, Run, State, react, text_style};
 use crate::lab::CallStyle;
 use crate::limits;
-use crate::protocol::{self, Call, Cause, Choice, Content, Ending, Failure, Protocol, Wire};
+use crate::protocol::{self, Call, Cause, Choice, Content, Ending, Failure, Protocol, Quirk, Wire};
 use crate::words::{count, fingerprint, mentions};
 use std::sync::Arc;
 
@@ -107,6 +107,13 @@ impl Run {
         }
         if lab.call_style != CallStyle::Text && calls.is_empty() && self.looks_like_a_call(&content.text) {
             notes.push("The model wrote a call as plain text. That is only text, so nothing ran.".into());
+        }
+        let provider = self.settings.model().provider();
+        if lab.temperature.is_some()
+            && provider.quirks.contains(&Quirk::NoTemperature)
+            && self.replies_since_message == 0
+        {
+            notes.push(format!("{} refuses any temperature, so the request went without temperature.", provider.name));
         }
         match content.ending() {
             Ending::Length => notes.push("The length limit cut this reply short.".into()),

@@ -31,7 +31,7 @@ pub struct App {
     pub unsaved: RwSignal<String>,
     pub newer: RwSignal<Option<(Work, Run)>>,
     /// Whether the timeline keeps its end in view.
-    pub follows: RwSignal<bool>,
+    pub follows: StoredValue<bool>,
     pace: StoredValue<Pace>,
     store: StoredValue<Rc<Store>, LocalStorage>,
 }
@@ -47,7 +47,7 @@ impl App {
             obstacle: RwSignal::default(),
             unsaved: RwSignal::default(),
             newer: RwSignal::new(opened.newer),
-            follows: RwSignal::new(false),
+            follows: StoredValue::new(false),
             pace: StoredValue::new(Pace::Run),
             store: StoredValue::new_local(Rc::new(opened.store)),
         };
@@ -100,6 +100,12 @@ impl App {
         work.source == Source::Script && !work.script_fits(&self.driver.run.read())
     }
 
+    pub fn is_your_turn(self) -> bool {
+        self.work.read().source == Source::Person
+            && self.driver.run.read().state() == State::NeedsReply
+            && !self.driver.is_running()
+    }
+
     /// The chosen model with its key, or what is still missing.
     pub fn endpoint(self, needs_name: bool) -> Result<Endpoint, String> {
         let model = self.model();
@@ -116,8 +122,13 @@ impl App {
 
     /// A press of Run or Step.
     pub fn go(self, pace: Pace) {
-        if !self.driver.is_running() {
-            self.pace.set_value(pace);
+        if self.driver.is_running() {
+            return;
+        }
+        self.pace.set_value(pace);
+        if self.is_your_turn() && self.prompt().trim().is_empty() {
+            self.send_reply();
+        } else {
             self.obstacle.set(self.begin(pace).err().unwrap_or_default());
         }
     }
@@ -125,6 +136,9 @@ impl App {
     /// Sends the reply that the person wrote as the model.
     pub fn send_reply(self) {
         let (settings, reply) = self.work.with(|work| (work.settings(), work.reply.clone()));
+        if reply.text.trim().is_empty() && reply.calls.is_empty() {
+            return self.obstacle.set("Write your reply in the timeline first, or ask for a tool there.".into());
+        }
         let mut run = self.driver.run.write();
         if let Err(reason) = run.configure(time::now(), &settings) {
             return self.obstacle.set(reason);
@@ -134,7 +148,7 @@ impl App {
             self.edit(|work| work.reply = Default::default());
         }
         drop(run);
-        self.follows.set(true);
+        self.follows.set_value(true);
         if self.pace.get_value() == Pace::Run {
             self.driver.start(Pace::Run, self.work.get(), Key::default());
         }
@@ -199,7 +213,7 @@ impl App {
             }
         }
         self.edit(|work| work.draft.clear());
-        self.follows.set(true);
+        self.follows.set_value(true);
         self.driver.start(pace, work, key);
         // Fetched while the model and the tools work, so that the answer does not wait for it.
         spawn_local(async { drop(super::widgets::load_markdown().await) });

@@ -90,6 +90,7 @@ fn placeholder(app: App) -> &'static str {
     match app.driver.run.read().state() {
         State::Ready => "Ask something",
         _ if app.driver.is_running() => "Write a follow-up",
+        _ if app.is_your_turn() => "Reply above as the model, or write a follow-up here",
         State::Answered => "Write a follow-up, or press Run to start over",
         State::Failed => "Press Run to try again, or write a follow-up",
         _ => "Press Run or Step to go on, or write a follow-up",

@@ -18,7 +18,6 @@ pub fn view(app: App) -> AnyView {
         json::pretty(&run.next_body())
     });
     let text = Field { rows: 2, placeholder: "Answer in words, or ask for a tool below", ..Field::new("Your reply") };
-    let has_reply = move || app.work.with(|work| !work.reply.text.trim().is_empty() || !work.reply.calls.is_empty());
     let names = move || app.work.read().reply.calls.iter().map(|call| format!("{} ", call.name)).collect();
     let forms = move || {
         all(app.work.get().reply.calls.iter().enumerate().map(|(position, call)| call_form(app, position, call)))
@@ -47,7 +46,7 @@ pub fn view(app: App) -> AnyView {
             ),
             keyed(names, forms),
             keyed(move || json::write(&offered(app)), offers),
-            group("row", [button_if("Send reply", "primary", has_reply, move || app.send_reply())]),
+            group("row", [button("Send reply", "primary", move || app.send_reply())]),
         ],
     )
 }

@@ -115,7 +115,6 @@ fn each_protocol_carries_the_system_prompt_the_limits_and_the_parallel_switch() 
     let places = [
         ("groq", ["/messages/0/content", "/temperature", "/max_tokens"]),
         ("openai", ["/instructions", "/temperature", "/max_output_tokens"]),
-        ("anthropic", ["/system", "/temperature", "/max_tokens"]),
         (
             "gemini",
             ["/systemInstruction/parts/0/text", "/generationConfig/temperature", "/generationConfig/maxOutputTokens"],
@@ -126,12 +125,21 @@ fn each_protocol_carries_the_system_prompt_the_limits_and_the_parallel_switch() 
         assert_eq!(places.map(|place| body.pointer(place).unwrap().plain()), ["Be brief.", "0.7", "99"]);
         assert!(!first_body(&on(provider, "")).to_string().contains("temperature"));
     }
+    let body = first_body(&settings(lab, "anthropic"));
+    assert_eq!(["system", "temperature", "max_tokens"].map(|key| body[key].plain()), ["Be brief.", "0.7", "99"]);
     assert_eq!(first_body(&on("groq", lab))["parallel_tool_calls"], false);
     assert_eq!(first_body(&on("openai", lab))["parallel_tool_calls"], false);
     assert_eq!(
         first_body(&on("anthropic", lab))["tool_choice"],
         json!({"type": "auto", "disable_parallel_tool_use": true})
     );
+}
+
+#[test]
+fn anthropic_itself_is_sent_no_temperature_and_the_timeline_says_so() {
+    let mut run = begin_with(&on("anthropic", "temperature = 0"));
+    assert_eq!(turn(&mut run, text("Hi")).get("temperature"), None);
+    assert!(run.last_turn().unwrap().1.reply.notes[0].contains("without temperature"));
 }
 
 #[test]

@@ -4,7 +4,8 @@ import { asks, json, says } from "../support/model";
 for (const width of [1280, 375]) {
   for (const colorScheme of ["light", "dark"] as const) {
     test(`${width} px, ${colorScheme}`, async ({ app, page, model, weather }) => {
-      const shoot = (name: string) => page.screenshot({ path: `test-results/screens/${name}-${width}-${colorScheme}.png` });
+      const shoot = (name: string) =>
+        page.screenshot({ path: `test-results/screens/${name}-${width}-${colorScheme}.png` });
       await page.setViewportSize({ width, height: 800 });
       await page.emulateMedia({ colorScheme });
       weather.delayMs = 60;
@@ -28,7 +29,9 @@ for (const width of [1280, 375]) {
         says("Tomorrow in **Boston** it will be between -3.4 and 2.6 °C."),
       ];
       const tools = 'tools = ["get_forecast", "calculate", "get_current_time"]';
-      await app.openLab(`title = "Tomorrow"\nprompt = "Do I need a coat in Boston?"\ntemperature = 0\n${tools}${model.toml()}`);
+      await app.openLab(
+        `title = "Tomorrow"\nprompt = "Do I need a coat in Boston?"\ntemperature = 0\n${tools}${model.toml()}`,
+      );
       await app.run();
       await shoot("model");
     });

@@ -25,7 +25,10 @@ export const test = base.extend<Fixtures>({
     // A panic or a broken Content-Security-Policy fails whichever test meets it.
     const faults: string[] = [];
     context.on("weberror", (error) => faults.push(error.error().stack ?? ""));
-    context.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+    context.on(
+      "console",
+      (message) => message.text().includes("Content Security Policy") && faults.push(message.text()),
+    );
     await use(new Playground(page, site));
     expect(faults).toEqual([]);
   },

@@ -24,7 +24,9 @@ export const delta = (fields: object) => ({ choices: [{ index: 0, delta: fields 
 function completion(fields: object, finish_reason: string): Reply {
   const usage = { prompt_tokens: 90, completion_tokens: 20 };
   const ending = { choices: [{ index: 0, delta: {}, finish_reason }], usage };
-  return { body: `${events({ model: "test-model", ...delta({ role: "assistant", ...fields }) }, ending)}data: [DONE]\n\n` };
+  return {
+    body: `${events({ model: "test-model", ...delta({ role: "assistant", ...fields }) }, ending)}data: [DONE]\n\n`,
+  };
 }
 
 export const says = (content: string) => completion({ content }, "stop");
@@ -42,7 +44,11 @@ export function asks(...calls: [string, object | string][]): Reply {
   return completion({ tool_calls }, "tool_calls");
 }
 
-export const json = (status: number, body: object): Reply => ({ status, content_type: "application/json", body: JSON.stringify(body) });
+export const json = (status: number, body: object): Reply => ({
+  status,
+  content_type: "application/json",
+  body: JSON.stringify(body),
+});
 
 /** A stand-in for a model's server, which gives `replies` in order. */
 export async function standInModel() {
@@ -73,12 +79,16 @@ export async function standInModel() {
     if (model.delayMs) await sleep(model.delayMs);
     await send(response, typeof next === "function" ? next(received) : next);
   });
-  const toml = (protocol = "openai-chat") => `\n[model]\nprotocol = "${protocol}"\nbase_url = "${server.origin}/v1"\nname = "test-model"\n`;
+  const toml = (protocol = "openai-chat") =>
+    `\n[model]\nprotocol = "${protocol}"\nbase_url = "${server.origin}/v1"\nname = "test-model"\n`;
   return Object.assign(model, server, { toml });
 }
 
 async function send(response: ServerResponse, reply: Reply) {
-  response.writeHead(reply.status ?? 200, { "content-type": reply.content_type ?? "text/event-stream", ...reply.headers });
+  response.writeHead(reply.status ?? 200, {
+    "content-type": reply.content_type ?? "text/event-stream",
+    ...reply.headers,
+  });
   const bytes = Buffer.from(reply.body);
   let start = 0;
   for (const end of reply.split_at ?? []) {

@@ -45,7 +45,9 @@ export async function standInWeather() {
 
   const server = await serve(async (request, response) => {
     const [status, body] = await answer(new URL(request.url ?? "", "http://weather"));
-    response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+    response
+      .writeHead(status, { "content-type": "application/json", "access-control-allow-origin": "*" })
+      .end(JSON.stringify(body));
   });
   const answerFor = (context: BrowserContext) =>
     context.route(/^https:\/\/(geocoding-api|api)\.open-meteo\.com\//, async (route) => {

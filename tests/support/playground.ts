@@ -87,7 +87,9 @@ export class Playground {
 
   async openFile(name: string, content: string | Buffer) {
     await this.unfold("Files");
-    await this.page.getByLabel("Open a lab or a run").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
+    await this.page
+      .getByLabel("Open a lab or a run")
+      .setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
   }
 
   /** The calls of the run so far, each with its turn and result, read from the run file. */
@@ -97,7 +99,8 @@ export class Playground {
     for (const { event } of JSON.parse(await this.download("Download the run")).events) {
       if (event.reply) {
         [turn, first] = [turn + 1, calls.length];
-        for (const call of event.reply.content.calls) calls.push({ turn, name: call.name, arguments: JSON.parse(call.arguments || "{}") });
+        for (const call of event.reply.content.calls)
+          calls.push({ turn, name: call.name, arguments: JSON.parse(call.arguments || "{}") });
       }
       if (event.result) calls[first + event.result.call].result = event.result.result.content;
     }

@@ -1,5 +1,6 @@
 //! The timeline: a view of the run's log in two lanes, Model and Program.
 
+mod follow;
 pub mod result;
 mod rows;
 mod turn;
@@ -7,11 +8,8 @@ mod turn;
 use super::app::App;
 use super::widgets::*;
 use super::your_turn;
-use crate::run::{Run, Source, State, react};
+use crate::run::{Run, State, react};
 use leptos::prelude::*;
-
-/// The element that scrolls: the stage beside the settings, or both together on a narrow screen.
-const SCROLLERS: [&str; 2] = [".stage", ".columns"];
 
 pub fn view(app: App) -> AnyView {
     let run = app.driver.run;
@@ -20,13 +18,12 @@ pub fn view(app: App) -> AnyView {
         let count = Memo::new(move |_| run.read().rows().len());
         view! { <For each=move || 0..count.get() key=|row| *row children=move |row| untrack(|| rows::view(app, row)) /> }.into_any()
     };
-    let is_your_turn = move || {
-        app.work.read().source == Source::Person && run.read().state() == State::NeedsReply && !app.driver.is_running()
-    };
-    follow_the_end(app);
+    let sequence = Memo::new(move |_| tool_sequence(&run.read()));
+    let lanes = NodeRef::new();
+    follow::the_end(app, lanes);
     view! {
         <section class="stage" aria-label="Conversation">
-            <div class="lanes" class:empty=move || !app.has_begun()>
+            <div class="lanes" node_ref=lanes>
                 <div class="lane-names">
                     <p class="model"><b>"Model"</b> <span>"only asks and answers"</span></p>
                     <p class="program"><span>"runs the tools, in this tab"</span> <b>"Program"</b></p>
@@ -37,9 +34,9 @@ pub fn view(app: App) -> AnyView {
                     {show(move || run.read().state() == State::AwaitingReply, move || item(turn::arriving(app)))}
                     {show(move || app.driver.countdown.get() > 0, move || item(countdown(app)))}
                 </ol>
-                {show(is_your_turn, move || crate::panel!(panels, your_turn::view, app))}
+                {show(move || app.is_your_turn(), move || crate::panel!(panels, your_turn::view, app))}
             </div>
-            {keyed(move || tool_sequence(&run.read()), move || paragraph("sequence", &tool_sequence(&run.read())))}
+            <p class="sequence" tabindex="0" hidden=move || sequence.read().is_empty()>{sequence}</p>
         </section>
     }
     .into_any()
@@ -92,37 +89,4 @@ fn tool_sequence(run: &Run) -> String {
         _ if run.state() == State::Answered => "Tool sequence: no tool was called".into(),
         _ => String::new(),
     }
-}
-
-/// Keeps the newest row in view, until the user scrolls up to read.
-fn follow_the_end(app: App) {
-    let scrollers = || SCROLLERS.into_iter().filter_map(|selector| document().query_selector(selector).ok()?);
-    let options = gloo_events::EventListenerOptions::run_in_capture_phase();
-    let mut last_top = 0;
-    let on_scroll = move |event: &web_sys::Event| {
-        let Some(scroller) = scrollers().find(|scroller| event.target().as_ref() == Some(scroller.as_ref())) else {
-            return;
-        };
-        let top = scroller.scroll_top();
-        let is_at_end = scroller.scroll_height() - top - scroller.client_height() < 40;
-        if is_at_end || top < last_top {
-            app.follows.update_untracked(|follows| *follows = is_at_end);
-        }
-        last_top = top;
-    };
-    gloo_events::EventListener::new_with_options(&document(), "scroll", options, on_scroll).forget();
-    let frame_is_due = StoredValue::new(false);
-    Effect::new(move || {
-        app.driver.run.track();
-        app.driver.live.track();
-        app.driver.countdown.track();
-        app.driver.is_running();
-        if app.follows.get() && !frame_is_due.get_value() {
-            frame_is_due.set_value(true);
-            request_animation_frame(move || {
-                frame_is_due.set_value(false);
-                scrollers().for_each(|scroller| scroller.set_scroll_top(scroller.scroll_height()));
-            });
-        }
-    });
 }

@@ -1,0 +1,37 @@
+import type { Page } from "@playwright/test";
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+}
+
+/** Runs one after another, since the machine is part of what is measured. */
+export async function repeat<T>(times: number, measure: () => Promise<T>): Promise<T[]> {
+  const results: T[] = [];
+  for (let round = 0; round < times; round++) results.push(await measure());
+  return results;
+}
+
+export function report(title: string, rows: Record<string, Record<string, number>>): void {
+  console.log(`\n${title}`);
+  const rounded = (row: Record<string, number>) =>
+    Object.fromEntries(Object.entries(row).map(([key, value]) => [key, Number(value.toPrecision(3))]));
+  console.table(Object.fromEntries(Object.entries(rows).map(([name, row]) => [name, rounded(row)])));
+}
+
+/** Milliseconds, measured inside the page, from a press of a button until the frame after `selector` holds `pattern`. */
+export function timePress(page: Page, button: string, selector: string, pattern: string): Promise<number> {
+  return page.getByRole("button", { name: button, exact: true }).evaluate(
+    (element: HTMLElement, [selector, pattern]) =>
+      new Promise<number>((resolve) => {
+        const start = performance.now();
+        const observer = new MutationObserver(() => {
+          if (!new RegExp(pattern).test(document.querySelector(selector)?.textContent ?? "")) return;
+          observer.disconnect();
+          requestAnimationFrame(() => resolve(performance.now() - start));
+        });
+        observer.observe(document.body, { childList: true, subtree: true, characterData: true });
+        element.click();
+      }),
+    [selector, pattern],
+  );
+}

@@ -1,0 +1,42 @@
+import { expect, test } from "../support/fixtures";
+import { startOllama } from "../support/real-model";
+
+const LAB = 'tools = ["get_current_time", "get_weather"]\ntemperature = 0\nmax_tokens = 200\nmax_turns = 3\n';
+
+let ollama: Awaited<ReturnType<typeof startOllama>>;
+test.beforeAll(async () => {
+  ollama = await startOllama();
+});
+test.afterAll(() => ollama.close());
+
+test("the model calls the clock for Seoul", async ({ app, page }) => {
+  await page.clock.setFixedTime("2027-01-02T03:04:05Z");
+  await app.openLab(LAB + ollama.toml);
+  await app.ask("What time is it in Seoul?", "(Answered|Turn limit|Failed)");
+  expect(await app.calls()).toEqual([
+    { turn: 1, name: "get_current_time", arguments: { timezone_name: "Asia/Seoul" }, result: "12:04:05" },
+  ]);
+  await expect(app.status).toHaveText("Answered in 2 turns");
+  await expect(app.timeline).toContainText(/\d+ tokens in, \d+ out/);
+});
+
+test("the model asks for Seoul and Paris in one reply", async ({ app }) => {
+  await app.openLab(LAB + ollama.toml);
+  await app.ask("Which is colder right now, Seoul or Paris?", "(Answered|Turn limit|Failed)");
+  expect(await app.calls()).toEqual([
+    { turn: 1, name: "get_weather", arguments: { city: "Seoul" }, result: "Seoul: -3.5 C" },
+    { turn: 1, name: "get_weather", arguments: { city: "Paris" }, result: "Paris: 6.1 C" },
+  ]);
+  await expect(app.status).toHaveText("Answered in 2 turns");
+});
+
+test("Ollama lists its model, answers the connection test, and names a model that it lacks", async ({ app, page }) => {
+  await app.openLab(ollama.toml);
+  await app.field("Model").focus();
+  await expect(page.locator("#models option")).toHaveAttribute("value", "smollm2-tools:latest");
+  await app.press("Test connection");
+  await expect(page.getByText("Connected.")).toBeVisible();
+  await app.set("Model", "absent");
+  await app.press("Test connection");
+  await expect(page.getByText("ollama pull absent")).toBeVisible();
+});

@@ -1,0 +1,73 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "../support/fixtures";
+import { asks, says } from "../support/model";
+
+test("a downloaded run opens from a link and from disk, sends nothing, and can go on", async ({ app, model, site }) => {
+  model.replies = [asks(["calculate", { expression: "6*7" }]), says("It is 42."), says("Welcome.")];
+  await app.openLab(`prompt = "Go."\ntools = ["calculate"]${model.toml()}`);
+  await app.run();
+  const [file, shown] = [await app.download("Download the run"), await app.timeline.textContent()];
+  model.heard.length = 0;
+
+  await app.open();
+  await app.openFile("mine.run.json", file);
+  await expect(app.timeline).toContainText("It is 42.");
+  site.files.set("runs/a.json", file);
+  await app.open("?run=runs/a.json");
+  await expect
+    .poll(async () => (await app.timeline.textContent())?.trim().replace(/\s/g, ""))
+    .toBe(shown?.replace(/\s/g, ""));
+  await expect(app.page.getByText(`Sends to ${new URL(model.origin).host}`)).toBeVisible();
+  expect(model.heard).toEqual([]);
+  await app.ask("Thanks.");
+  expect(model.requests[2].body.messages).toHaveLength(5);
+});
+
+test("a downloaded lab, saved again on Windows, runs the same", async ({ app }) => {
+  await app.open();
+  const lab = await app.download("Download the lab");
+  await app.openLab(`\uFEFF${lab.replaceAll("\n", "\r\n")}`);
+  await app.run();
+  expect(await app.download("Download the lab")).toBe(lab);
+});
+
+test("a run of the first format version opens", async ({ app, site }) => {
+  site.files.set("old.json", readFileSync("tests/samples/version-1.run.json"));
+  await app.open("?run=old.json");
+  await expect(app.results).toContainText(["Seoul: -3.5 C", "Paris: 6.1 C"]);
+});
+
+test("a file that cannot be opened gives an alert that says why", async ({ app, site }) => {
+  site.files.set("typo.toml", 'title = "a"\nmax_turn = 3');
+  site.files.set("huge.toml", "#".repeat(3_000_000));
+  site.files.set("page.toml", "<!doctype html>");
+  site.files.set("wide.toml", Buffer.from('\uFEFFtitle = "a"', "utf16le"));
+  site.files.set("new.json", '{"format": "glassloop-run", "version": 99}');
+  for (const [query, reason] of [
+    ["lab=typo.toml", 'Line 2: Unknown setting "max_turn"'],
+    ["lab=huge.toml", "at most 2 MB"],
+    ["lab=page.toml", "It is a web page"],
+    ["lab=wide.toml", "not UTF-8"],
+    ["lab=gone.toml", "HTTP 404"],
+    ["run=typo.toml", "not a Glassloop run file"],
+    ["run=new.json", "newer Glassloop"],
+  ]) {
+    await app.open(`?${query}`);
+    await expect(app.alert).toContainText(reason);
+  }
+});
+
+test("a bad file from disk leaves the conversation as it was", async ({ app }) => {
+  await app.open();
+  await app.run();
+  await app.openFile("notes.toml", "hello");
+  await expect(app.alert).toContainText("Cannot open notes.toml. Line 1");
+  await expect(app.results).toHaveCount(2);
+});
+
+test("embed drops the site's chrome", async ({ app, page }) => {
+  await app.open();
+  await expect(page.getByRole("link", { name: "Glassloop" })).toBeVisible();
+  await app.open("?embed");
+  await expect(page.getByRole("link", { name: "Glassloop" })).toBeHidden();
+});

@@ -1,0 +1,95 @@
+import { createHash } from "node:crypto";
+import { test as base, expect, started } from "../support/fixtures";
+import { answerAs } from "../support/hosted";
+import { json, type StandInModel, says, standInModel } from "../support/model";
+
+const KEY = "sk-test-0123456789abcdef";
+const test = base.extend<{ other: StandInModel }>({ other: started(standInModel) });
+const lab = (model: StandInModel, protocol?: string) => `prompt = "Go."${model.toml(protocol)}`;
+
+test("a key reaches its own origin only, and no export, link or storage", async ({ app, model, other, page }) => {
+  model.replies = [says(`Your key is ${KEY}.`), json(401, { error: { message: `Wrong key: ${KEY}` } })];
+  other.replies = [says("Hello."), says("Again.")];
+  await app.openLab(lab(model));
+  await app.field("API key").fill(`  "${KEY}" `);
+  await app.run();
+  await app.ask("Again.", "Failed: The key is missing or wrong");
+  expect(model.requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
+  for (const fold of ["Turn 1", "Reply as JSON", "Raw stream", "Raw response"]) await app.unfold(fold);
+  const traces = [
+    await page.content(),
+    page.url(),
+    await app.download("Download the run"),
+    await app.download("Download the lab"),
+  ];
+
+  // Opened in the same page, so that the key is still in memory.
+  await app.openFile("other.toml", lab(other));
+  await expect(app.field("Base URL")).toHaveValue(`${other.origin}/v1`);
+  await expect(app.field("API key")).toHaveValue("");
+  await app.field("Model").focus();
+  await app.run();
+  await app.press("Test connection");
+  await expect(page.getByText("Connected.")).toBeVisible();
+  traces.push(JSON.stringify(other.heard), await app.download("Download the run"), await app.stored());
+  expect(traces.at(-1)).toContain("Your key is ***");
+  for (const trace of traces) expect(trace).not.toContain(KEY.slice(8));
+});
+
+test("a key outlives a reload only if remembered, still for its own origin, until it is forgotten", async ({
+  app,
+  model,
+  other,
+  page,
+}) => {
+  other.replies = [says("Hello.")];
+  await app.openLab(lab(model));
+  await app.field("API key").fill(KEY);
+  await page.reload();
+  await expect(app.field("API key")).toHaveValue("");
+  await app.field("API key").fill(KEY);
+  await app.field("Remember on this device").check();
+  await app.openLab(lab(other), "other.toml");
+  await app.run();
+  expect(JSON.stringify(other.heard)).not.toContain(KEY);
+  await app.open("?lab=lab.toml");
+  await expect(app.field("API key")).toHaveValue(KEY);
+  await app.press("Forget my keys");
+  await expect(app.field("API key")).toHaveValue("");
+  expect(await app.stored()).not.toContain(KEY);
+});
+
+test("a request with a key follows no redirect", async ({ app, model, other }) => {
+  model.replies = [{ status: 307, headers: { location: `${other.origin}/v1/messages` }, body: "" }];
+  await app.openLab(lab(model, "anthropic"));
+  await app.field("API key").fill(KEY);
+  await app.run("Failed: The server redirects");
+  expect(model.requests[0].headers["x-api-key"]).toBe(KEY);
+  expect(other.heard).toEqual([]);
+});
+
+test("OpenRouter's sign-in brings a key through a popup, and the page keeps its work", async ({
+  app,
+  model,
+  context,
+}) => {
+  let challenge = "";
+  await answerAs(context, "https://openrouter.ai", model);
+  await context.route("https://openrouter.ai/auth?*", (route) => {
+    const query = new URL(route.request().url()).searchParams;
+    challenge = `${query.get("code_challenge_method")} ${query.get("code_challenge")}`;
+    const body = `<a href="${query.get("callback_url")}?code=one-time">Authorize</a>`;
+    return route.fulfill({ contentType: "text/html", body, headers: { "cross-origin-opener-policy": "same-origin" } });
+  });
+  model.replies = [json(200, { key: KEY, user_id: "u" }), says("Hello.")];
+  await app.openLab('model = "openrouter:some/model"');
+  await app.prompt.fill("Kept.");
+  const [popup] = await Promise.all([context.waitForEvent("page"), app.press("Sign in with OpenRouter")]);
+  await popup.getByRole("link", { name: "Authorize" }).click({ noWaitAfter: true });
+  await expect(app.field("API key")).toHaveValue(KEY);
+  await app.run();
+  const [exchange, chat] = model.requests;
+  expect([exchange.path, exchange.body.code]).toEqual(["/api/v1/auth/keys", "one-time"]);
+  expect(challenge).toBe(`S256 ${createHash("sha256").update(exchange.body.code_verifier).digest("base64url")}`);
+  expect([chat.headers.authorization, chat.body.messages[0].content]).toEqual([`Bearer ${KEY}`, "Kept."]);
+});
