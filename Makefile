@@ -19,7 +19,7 @@ dist:
 
 test-native:
 	scripts/setup build
-	cargo test --locked
+	cargo test --locked --workspace
 
 # Everything except the tests that need the real model.
 test-quick: test-native dist
@@ -32,15 +32,15 @@ test: test-quick
 
 lint:
 	scripts/setup build lint
-	cargo fmt --check
-	cargo clippy --locked --all-targets -- --deny warnings
-	cargo clippy --locked --target wasm32-unknown-unknown -- --deny warnings
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- --deny warnings
+	cargo clippy --locked --workspace --target wasm32-unknown-unknown -- --deny warnings
 	npx biome ci --error-on-warnings
 	npx tsc
 	$(GLASSLOOP_CACHE)/python-lint/bin/ruff check
 	$(GLASSLOOP_CACHE)/python-lint/bin/ruff format --check
 	$(GLASSLOOP_CACHE)/python-lint/bin/mypy
-	shellcheck scripts/* .ci/run
+	shellcheck $(filter-out %.py,$(wildcard scripts/*)) .ci/run
 
 bench: dist
 	scripts/setup browser peers

@@ -35,3 +35,15 @@ export function timePress(page: Page, button: string, selector: string, pattern:
     [selector, pattern],
   );
 }
+
+/** Starts watching. The function that it returns gives the longest task since, or 0 if none took 50 ms. */
+export async function watchStalls(page: Page): Promise<() => Promise<number>> {
+  const seen = await page.evaluateHandle(() => {
+    const durations = [0];
+    new PerformanceObserver((list) => durations.push(...list.getEntries().map(({ duration }) => duration))).observe({
+      type: "longtask",
+    });
+    return durations;
+  });
+  return () => seen.evaluate((durations) => Math.max(...durations));
+}

@@ -2,6 +2,7 @@
 
 pub const LAB_FILE: Limit = Limit { what: "A lab file", bytes: 2 * MB };
 pub const RUN_FILE: Limit = Limit { what: "A run file", bytes: 50 * MB };
+pub const DATA_FILE: Limit = Limit { what: "A data file", bytes: 200 * MB };
 pub const REPLY: Limit = Limit { what: "One model reply", bytes: 8 * MB };
 pub const TOOL_RESULT: Limit = Limit { what: "One tool result", bytes: 256 * KB };
 pub const TURNS: u32 = 500;

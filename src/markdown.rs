@@ -26,6 +26,12 @@ pub fn to_html(text: &str) -> String {
     output.replace("<a href=", "<a target=\"_blank\" rel=\"noopener noreferrer\" href=")
 }
 
+/// Whether the text is one line that Markdown would leave as it is. Most short answers are, and need no parser.
+pub fn is_plain(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+        && !text.trim_end().contains(['\n', '\r', '\\', '`', '*', '_', '[', '<', '&', '~', '\0'])
+}
+
 pub fn is_web_link(url: &str) -> bool {
     let url = url.to_ascii_lowercase();
     url.starts_with("https://") || url.starts_with("http://")

@@ -17,6 +17,23 @@ pub fn check(schema: &Value, value: &Value, noun: &str) -> Result<(), Mismatch> 
     check_at(schema, value, noun, &mut path).map_err(|message| Mismatch { path, message })
 }
 
+/// Whether `check` understands all of a schema.
+pub fn is_simple(schema: &Value) -> bool {
+    let is_type = |name: &&str| ["string", "number", "integer", "boolean", "array", "object", "null"].contains(name);
+    schema.is_object()
+        && schema.fields().all(|(keyword, value)| match keyword.as_str() {
+            "description" | "title" | "default" | "examples" => true,
+            "type" => !types(schema).is_empty() && types(schema).iter().all(is_type),
+            "minimum" | "maximum" => value.is_number(),
+            "minItems" => value.is_u64(),
+            "required" | "enum" => value.as_array().is_some_and(|items| items.iter().all(Value::is_string)),
+            "properties" => value.is_object() && value.fields().all(|(_, rule)| is_simple(rule)),
+            "additionalProperties" => value.is_boolean() || is_simple(value),
+            "items" => is_simple(value),
+            _ => false,
+        })
+}
+
 /// The JSON types that a schema allows.
 pub fn types(schema: &Value) -> Vec<&str> {
     match &schema["type"] {

@@ -1,9 +1,11 @@
 //! One conversation as a person has it open: the lab with their changes, and what they are in the middle of typing.
 
-use crate::json;
+use crate::json::{self, Value};
 use crate::lab::Lab;
 use crate::protocol::Content;
 use crate::run::{Author, Run, Settings, Source};
+use crate::tools::ToolSpec;
+use crate::tools::toolset::Found;
 use serde::{Deserialize, Serialize};
 
 /// The version of a stored `Work`. Its events have the run file's.
@@ -20,7 +22,18 @@ pub struct Work {
     pub draft: String,
     /// A reply that has not been sent, while the person is the model.
     pub reply: Content,
+    /// The student's loop while it is switched off.
+    pub shelved_loop: String,
     pub sample_weather: bool,
+    pub found: Found,
+    /// The tools in the original's Python, once that has been read.
+    pub original_python: Option<Vec<ToolSpec>>,
+    /// For each of the lab's data files that was dropped in, the id that it is stored under.
+    pub files: Value,
+    /// Where the lab came from. Its other data files are relative to this.
+    pub address: String,
+    /// The run was opened from a file or a link.
+    pub is_recording: bool,
     /// A fingerprint of the page's source file, to notice when its author changes it.
     pub source_print: String,
 }
@@ -53,16 +66,46 @@ impl Work {
     }
 
     pub fn from_run(run: &Run) -> Self {
-        Self { source: run.settings().source, ..Self::from_lab(run.settings().lab.clone()) }
+        Self { source: run.settings().source, is_recording: true, ..Self::from_lab(run.settings().lab.clone()) }
     }
 
     pub fn settings(&self) -> Settings {
-        Settings::new(self.source, self.lab.clone())
+        let mut lab = self.lab.clone();
+        lab.prune();
+        let found = Found { has_tavily_key: self.searches_with_tavily(), ..self.found.clone() };
+        Settings::new(self.source, lab, &found)
+    }
+
+    /// A script was written for the search that needs no key.
+    pub fn searches_with_tavily(&self) -> bool {
+        self.found.has_tavily_key && self.source != Source::Script
+    }
+
+    /// Changes whenever the database must be loaded again.
+    pub fn database_print(&self) -> String {
+        format!("{} {} {} {}", self.lab.seed, json::write(&self.lab.data), self.files, self.address)
+    }
+
+    /// Takes what was read from some Python, unless the code has changed meanwhile.
+    pub fn learn_python(&mut self, code: &str, found: Found) {
+        if code == self.original.python {
+            self.original_python = Some(found.python.clone());
+        }
+        if code == self.lab.python {
+            self.found = Found { tables: self.found.tables.take(), has_tavily_key: self.found.has_tavily_key, ..found };
+        }
+    }
+
+    /// A function's body may change under a script, since a model is sent only its schema.
+    fn is_as_opened(&self) -> bool {
+        let same_python =
+            self.lab.python == self.original.python || self.original_python.as_ref() == Some(&self.found.python);
+        same_python && self.lab.sends_the_same_as(&self.original)
     }
 
     /// A script must never seem to react: to another prompt, other tools, a follow-up or someone else's reply.
     pub fn script_fits(&self, run: &Run) -> bool {
-        self.lab.sends_the_same_as(&self.original)
+        self.is_as_opened()
             && self.draft.trim().is_empty()
             && run.messages().all(|message| message == self.lab.prompt.trim())
             && run.messages().count() <= 1
@@ -73,7 +116,8 @@ impl Work {
     pub fn lab_to_share(&self) -> Lab {
         let mut lab = self.lab.clone();
         lab.model = lab.model.filter(|model| self.source == Source::Model && !model.base_url.is_empty());
-        if !lab.sends_the_same_as(&self.original) {
+        lab.prune();
+        if !self.is_as_opened() {
             lab.script.clear();
         }
         lab

@@ -1,12 +1,15 @@
 //! Drives a `Run` in the browser: it asks the run what it needs, fetches that, and hands it back.
 
 use super::model::Endpoint;
-use super::{time, tools};
+use super::toolbox::Toolbox;
+use super::{own_loop, time};
 use crate::on_demand;
 use crate::protocol::{Cause, Content, Failure, Key};
 use crate::run::{Author, Recovery, Run, Source, State};
+use crate::tools::Runs;
 use crate::work::Work;
 use futures::FutureExt;
+use futures::channel::oneshot;
 use futures::future::{AbortHandle, LocalBoxFuture, abortable, join_all};
 use leptos::prelude::*;
 use std::rc::Rc;
@@ -19,43 +22,71 @@ pub enum Pace {
     Step,
 }
 
+/// What held when Run or Step was pressed. A change made meanwhile waits for the next press.
+pub struct Press {
+    pub work: Work,
+    pub key: Key,
+}
+
 #[derive(Clone, Copy)]
 pub struct Driver {
     pub run: RwSignal<Run>,
+    pub toolbox: Toolbox,
     /// The reply that is arriving.
     pub live: RwSignal<Content>,
     /// Whole seconds until a retry, else 0.
     pub countdown: RwSignal<usize>,
+    pub pace: StoredValue<Pace>,
     task: RwSignal<Option<AbortHandle>>,
+    /// Set while a student's loop waits for a press. Its place in the code cannot be kept in the run.
+    gate: RwSignal<Option<oneshot::Sender<()>>>,
 }
 
 impl Driver {
-    pub fn new(run: Run) -> Self {
+    pub fn new(run: Run, toolbox: Toolbox) -> Self {
         Self {
             run: RwSignal::new(run),
+            toolbox,
             live: RwSignal::default(),
             countdown: RwSignal::new(0),
+            pace: StoredValue::new(Pace::Run),
             task: RwSignal::new(None),
+            gate: RwSignal::new(None),
         }
     }
 
     pub fn is_running(self) -> bool {
-        self.task.with(Option::is_some)
+        self.has_task() && self.gate.read().is_none()
     }
 
-    /// `work` and `key` are fixed for this press: what is changed meanwhile waits for the next.
-    pub fn start(self, pace: Pace, work: Work, key: Key) {
+    pub fn has_task(self) -> bool {
+        self.task.read().is_some()
+    }
+
+    /// Runs a task that Stop can end.
+    pub fn start(self, task: LocalBoxFuture<'static, ()>) {
         self.cancel();
-        let (task, handle) = abortable(async move {
-            while self.step(&work, &key).await && pace == Pace::Run {}
-            self.task.set(None);
-        });
+        let (task, handle) = abortable(task.map(move |()| self.task.set(None)));
         self.task.set(Some(handle));
         // Begun here and not on the next tick, so that the first request leaves before the page is drawn.
-        let mut task = Box::pin(task.map(drop));
+        let mut task = task.map(drop);
         if (&mut task).now_or_never().is_none() {
             wasm_bindgen_futures::spawn_local(task);
         }
+    }
+
+    pub async fn drive(self, press: &Press) {
+        while self.step(press).await && self.pace.get_value() == Pace::Run {}
+    }
+
+    pub async fn drive_own_loop(self, press: &Press) -> Result<(), String> {
+        type Drive = for<'a> fn(Driver, &'a Press) -> LocalBoxFuture<'a, Result<(), String>>;
+        on_demand!(workers, Drive, |driver, press| Box::pin(own_loop::drive(driver, press))).await?(self, press).await
+    }
+
+    /// Lets a student's loop go on. Returns whether one was waiting.
+    pub fn open_gate(self) -> bool {
+        self.gate.write().take().is_some()
     }
 
     pub fn stop(self) {
@@ -64,15 +95,29 @@ impl Driver {
         self.run.write().stop(time::now(), &partial);
     }
 
-    /// Drops the task, and with it every request and timer that it holds.
+    /// Drops the task, and with it every request, timer and busy worker that it holds.
     pub fn cancel(self) {
         self.task.write().take().inspect(AbortHandle::abort);
+        self.gate.set(None);
+        self.toolbox.questions.set(Vec::new());
         self.live.set(Content::default());
         self.countdown.set(0);
     }
 
+    pub(super) async fn wait_for_press(self) {
+        let (sender, dropped) = oneshot::channel();
+        self.gate.set(Some(sender));
+        dropped.await.ok();
+    }
+
+    pub(super) async fn wait_if_stepping(self) {
+        if self.pace.get_value() == Pace::Step {
+            self.wait_for_press().await;
+        }
+    }
+
     /// Returns whether there was anything to do.
-    async fn step(self, work: &Work, key: &Key) -> bool {
+    pub(super) async fn step(self, Press { work, key }: &Press) -> bool {
         match (self.run.with_untracked(Run::state), work.source) {
             (State::NeedsResults, _) => self.run_tools(work).await,
             (State::NeedsReply, Source::Script) => {
@@ -96,8 +141,10 @@ impl Driver {
     async fn run_tools(self, work: &Work) {
         let jobs = self.run.write().jobs(time::now());
         join_all(jobs.iter().map(|(position, job)| async move {
-            let result = tools::run(job, work).await;
-            self.run.write().result(time::now(), *position, Author::Program, result);
+            let result = self.toolbox.run(job, work).await;
+            let author =
+                if job.tool.runs == Runs::Person && result.fault.is_none() { Author::Person } else { Author::Program };
+            self.run.write().result(time::now(), *position, author, result);
         }))
         .await;
     }

@@ -13,9 +13,9 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, String> {
 
 pub async fn fetch(url: &str, limit: Limit) -> Result<Vec<u8>, String> {
     let unreachable = "Its server cannot be reached, or does not let other sites read it (CORS).";
-    let response = time::within(20.0, http::get(url)).await.and_then(Result::ok).ok_or(unreachable)?;
+    let response = time::within(http::STALL_SECONDS, http::get(url)).await.and_then(Result::ok).ok_or(unreachable)?;
     match response.status() {
-        200 => response.bytes(limit).await,
+        200 => response.bytes(limit, &|_| {}).await,
         status => Err(format!("Its server answered HTTP {status}.")),
     }
 }

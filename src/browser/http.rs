@@ -1,5 +1,6 @@
 //! `fetch` that streams, and that is cancelled when its future is dropped.
 
+use super::time::within;
 use crate::limits::Limit;
 use gloo_net::http::{Method, RequestBuilder};
 use js_sys::Uint8Array;
@@ -8,6 +9,9 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     AbortController, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestCache, RequestMode, RequestRedirect,
 };
+
+/// A download that is silent for this long has stalled.
+pub const STALL_SECONDS: f64 = 15.0;
 
 /// The browser hides why: a server that is down looks the same as one that refuses this origin.
 pub struct Unreachable;
@@ -89,11 +93,14 @@ impl Response {
         Ok((read.get_done() != Some(true)).then(|| read.get_value().unchecked_into::<Uint8Array>().to_vec()))
     }
 
-    /// Stops reading as soon as the limit is passed.
-    pub async fn bytes(&self, limit: Limit) -> Result<Vec<u8>, String> {
+    /// Stops reading as soon as the limit is passed. `count` hears the size of each piece.
+    pub async fn bytes(&self, limit: Limit, count: &dyn Fn(usize)) -> Result<Vec<u8>, String> {
         limit.check(self.header("content-length").and_then(|length| length.parse().ok()).unwrap_or(0))?;
         let mut bytes = Vec::new();
-        while let Some(more) = self.read().await.map_err(|_| "The download broke off.")? {
+        while let Some(more) =
+            within(STALL_SECONDS, self.read()).await.and_then(Result::ok).ok_or("The download broke off.")?
+        {
+            count(more.len());
             bytes.extend(more);
             limit.check(bytes.len())?;
         }
@@ -101,6 +108,6 @@ impl Response {
     }
 
     pub async fn text(&self, limit: Limit) -> Result<String, String> {
-        super::files::decode(self.bytes(limit).await?)
+        super::files::decode(self.bytes(limit, &|_| {}).await?)
     }
 }

@@ -1,15 +1,21 @@
 //! All I/O: the network, the clock, storage and files.
 
+mod database;
 pub mod driver;
 pub mod files;
 pub mod http;
 pub mod keys;
 pub mod model;
+mod own_loop;
 pub mod parts;
+mod python;
+mod remote;
+mod sandbox;
+mod search;
 pub mod sign_in;
 pub mod store;
 pub mod time;
-pub mod tools;
+pub mod toolbox;
 mod weather;
 
 use leptos::prelude::window;

@@ -3,6 +3,17 @@
 //! A function leaves the first page when `on_demand!` is the only way to reach it.
 
 use futures::future::LocalBoxFuture;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(inline_js = "export const asset = (file) => new URL(file, import.meta.url).href;
+export const load = (file) => import(asset(file));")]
+extern "C" {
+    /// The address of a file of this release.
+    pub fn asset(file: &str) -> String;
+    /// Imports one of this release's JavaScript modules.
+    #[wasm_bindgen(catch)]
+    pub async fn load(file: &str) -> Result<JsValue, JsValue>;
+}
 
 pub type Loading<F> = LocalBoxFuture<'static, Result<F, String>>;
 

@@ -3,6 +3,7 @@
 //! A tab writes only a conversation whose Web Lock it holds. One that another tab has open is carried on as a copy.
 
 use super::{Shelf, site, time};
+use crate::json::{Json, Value};
 use crate::run::Run;
 use crate::work::{self, Record, Work};
 use crate::{json, on_demand};
@@ -12,9 +13,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, File};
 
-/// One object store holds both kinds: "work SCOPE ID" is a `Record`, and "event ID NUMBER" an `Entry`.
-const STORE: &str = "texts";
+/// One object store holds everything: "work SCOPE ID" is a `Record`, "event ID NUMBER" an `Entry`, and "file ID" a data file.
+const STORE: &str = "items";
 
 #[wasm_bindgen]
 extern "C" {
@@ -26,6 +28,7 @@ pub struct Store {
     database: Result<Database, String>,
     scope: String,
     current: RefCell<Current>,
+    files: RefCell<Vec<(String, Blob)>>,
 }
 
 struct Current {
@@ -48,7 +51,7 @@ impl Store {
         let opening = time::within(3.0, open_database()).await;
         let database = opening.and_then(Result::ok).ok_or("The browser blocks storage here.".into());
         let current = RefCell::new(Current { id: String::new(), saved_events: 0, _lock: None });
-        Self { database, scope: format!("work {} {source}\n", site()), current }
+        Self { database, scope: format!("work {} {source}\n", site()), current, files: RefCell::default() }
     }
 
     pub fn id(&self) -> String {
@@ -121,6 +124,31 @@ impl Store {
         }
     }
 
+    /// Keeps a dropped file, and gives its id. If it cannot be stored it still serves until the page closes.
+    pub async fn keep_file(&self, file: &File) -> (String, Result<(), String>) {
+        let id = new_id();
+        self.files.borrow_mut().push((id.clone(), file.clone().into()));
+        let outcome = self.write(&|store| store.put(file, Some(&format!("file {id}").into())).map(drop)).await;
+        (id, outcome)
+    }
+
+    pub async fn file(&self, id: &str) -> Option<Blob> {
+        let own = self.files.borrow().iter().find(|(own, _)| own == id).map(|(_, file)| file.clone());
+        match own {
+            Some(file) => Some(file),
+            None => self.values(&format!("file {id}")).await.ok()?.pop().map(JsCast::unchecked_into),
+        }
+    }
+
+    /// Deletes those of these files that no saved conversation uses.
+    pub async fn drop_unused(&self, files: &Value) -> Result<(), String> {
+        let records = self.read(&self.scope).await?;
+        let unused =
+            || files.fields().map(|(_, id)| id.text()).filter(|id| !records.iter().any(|record| record.contains(id)));
+        self.write(&|store| unused().try_for_each(|id| store.delete(JsValue::from(format!("file {id}"))).map(drop)))
+            .await
+    }
+
     pub async fn delete(&self, id: &str) -> Result<(), String> {
         let lock = lock(id).await;
         if lock.is_none() && leptos::prelude::window().is_secure_context() {
@@ -150,26 +178,29 @@ impl Store {
     }
 
     async fn read(&self, prefix: &str) -> Result<Vec<String>, String> {
+        Ok(self.values(prefix).await?.iter().filter_map(JsValue::as_string).collect())
+    }
+
+    async fn values(&self, prefix: &str) -> Result<Vec<JsValue>, String> {
         let database = self.database.as_ref().map_err(String::clone)?;
         let read = async {
             let store = database.transaction(&[STORE], TransactionMode::ReadOnly)?.object_store(STORE)?;
             store.get_all(Some(starting_with(prefix)?.into()), None)?.await
         };
-        Ok(read
-            .await
-            .map_err(|_| "The browser's storage cannot be read.")?
-            .iter()
-            .filter_map(JsValue::as_string)
-            .collect())
+        read.await.map_err(|_| "The browser's storage cannot be read.".into())
     }
 }
 
 impl Current {
     fn fresh() -> Self {
-        let id = crate::words::fingerprint(&format!("{} {}", time::now(), (js_sys::Math::random() * 1e15) as u64));
+        let id = new_id();
         // Nobody else knows the id yet, so there is no need to wait for the answer.
         Self { _lock: ask_for_lock(&id).map(|(lock, _)| lock), id, saved_events: 0 }
     }
+}
+
+fn new_id() -> String {
+    crate::words::fingerprint(&format!("{} {}", time::now(), (js_sys::Math::random() * 1e15) as u64))
 }
 
 async fn read_record(text: &str) -> Result<Record, String> {

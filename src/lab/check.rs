@@ -4,6 +4,7 @@ use super::Lab;
 use crate::json::{self, Json, Value};
 use crate::protocol::{Choice, Model, PROVIDERS, Provider};
 use crate::schema::{self, Mismatch};
+use crate::tools::toolset;
 use crate::words::{excerpt, mentions};
 use crate::{limits, tools};
 
@@ -15,7 +16,9 @@ impl Lab {
         let rule = &schema()["properties"][key];
         let typed = if rule["type"] == "number" { typed.trim().replace(',', ".") } else { typed.into() };
         let typed = if rule["type"] == "number" && typed.starts_with('.') { format!("0{typed}") } else { typed };
-        let mut value = Self { model: None, ..self.clone() }.to_value();
+        let mut lab = Self { model: None, ..self.clone() };
+        lab.prune();
+        let mut value = lab.to_value();
         match typed.as_str() {
             "" => drop(value.unset(key)),
             typed => value.set(key, schema::read_as(rule, typed)),
@@ -42,7 +45,7 @@ impl Lab {
     pub(super) fn from_value(mut value: Value) -> Result<Self, Mismatch> {
         let schema = schema();
         schema::check(&schema, &value, "setting").map_err(|fault| explain(fault, &schema))?;
-        for key in ["max_turns", "max_tokens"] {
+        for key in ["max_turns", "max_tokens", "seed"] {
             if let Some(whole) = value[key].as_f64() {
                 value.set(key, (whole as u32).into());
             }
@@ -51,6 +54,9 @@ impl Lab {
         let mut lab = Self { model, ..json::from_value(&value).map_err(|message| fault(&[], message))? };
 
         for (position, name) in std::mem::take(&mut lab.tools).into_iter().enumerate() {
+            if tools::find(&name).is_none() && lab.defines(&name) {
+                continue;
+            }
             if tools::find(&name).is_none() {
                 let known: Vec<&str> = tools::BUILT_IN.iter().map(|tool| tool.name).collect();
                 let message =
@@ -63,10 +69,34 @@ impl Lab {
         }
         if let Some(Choice::Tool(name)) = lab.tool_choice.as_deref().map(Choice::parse)
             && !lab.tools.contains(&name)
+            && !lab.defines(&name)
         {
             let message =
                 "The setting \"tool_choice\" must be \"auto\", \"none\", \"required\" or one of the lab's tools";
             return Err(fault(&["tool_choice"], format!("{message}, not \"{}\".", excerpt(&name, 80))));
+        }
+        for (id, changes) in lab.tool.as_object_mut().into_iter().flatten() {
+            // Kept as text, because a schema may hold null and TOML cannot.
+            if changes["parameters"].is_object() {
+                changes.set("parameters", changes["parameters"].plain().into());
+            }
+            toolset::check_entry(id, changes)
+                .map_err(|message| fault(&["tool", id], format!("In \"tool.{}\": {message}", excerpt(id, 80))))?;
+        }
+        let mut pruned = lab.clone();
+        pruned.prune();
+        let strays = [
+            ("tool", lab.tool.fields().map(|(id, _)| id).find(|id| pruned.tool.get(id).is_none())),
+            ("off", lab.off.iter().find(|id| !pruned.off.contains(id))),
+        ];
+        if let Some((key, id)) = strays.into_iter().find_map(|(key, id)| Some((key, id?))) {
+            return Err(fault(
+                &[key, id],
+                format!(
+                    "The setting \"{key}\" names \"{}\", which is no such tool. A new tool needs \"parameters\" or \"result\".",
+                    excerpt(id, 80)
+                ),
+            ));
         }
         if let Some(position) = lab.script.iter().position(|reply| reply.calls.len() > limits::CALLS) {
             return Err(fault(

@@ -8,11 +8,14 @@ mod write;
 pub use script::{ScriptCall, ScriptReply};
 
 use crate::json::{Value, is_default};
-use crate::protocol::Model;
+use crate::protocol::{Choice, Model};
+use crate::tools::{self, Runs, ToolSpec, toolset};
 use serde::{Deserialize, Serialize};
 
 /// What the first visit opens.
 pub const EXAMPLE: &str = include_str!("example.toml");
+/// The loop that a student completes.
+pub const LOOP_STARTER: &str = include_str!("loop_starter.py");
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -36,7 +39,20 @@ pub struct Lab {
     pub tool_timeout: f64,
     /// Seconds of silence after which a request has stalled.
     pub reply_timeout: f64,
+    /// Each public function in it is a tool.
+    pub python: String,
+    /// Python and defined tools that are switched off.
+    pub off: Vec<String>,
+    /// CSV or SQLite files that take the sample shop's place.
+    pub data: Vec<String>,
+    /// Chooses the sample shop's figures.
+    pub seed: u32,
+    /// A student's own Python loop, which runs in place of Glassloop's.
+    #[serde(rename = "loop")]
+    pub own_loop: String,
     pub model: Option<Model>,
+    /// By tool: a new name or new descriptions, or the definition of a tool with no code.
+    pub tool: Value,
     #[serde(skip_serializing_if = "is_default")]
     pub script: Vec<ScriptReply>,
 }
@@ -58,7 +74,13 @@ impl Default for Lab {
             thought: true,
             tool_timeout: 10.0,
             reply_timeout: 120.0,
+            python: String::new(),
+            off: Vec::new(),
+            data: Vec::new(),
+            seed: 1,
+            own_loop: String::new(),
             model: None,
+            tool: crate::object! {},
             script: Vec::new(),
         }
     }
@@ -74,24 +96,43 @@ pub enum CallStyle {
 }
 
 impl Lab {
-    /// Whether a model would be sent the same by both. A script holds only while that is so.
+    /// Whether a model would be sent the same by both, given the same Python tools. A script holds only while that is so.
     pub fn sends_the_same_as(&self, other: &Self) -> bool {
         let sent = |lab: &Self| {
-            let mut tools = lab.tools.clone();
-            tools.sort();
-            let Self { title, max_turns, tool_timeout, reply_timeout, model, script, .. } = Self::default();
+            let mut lab = lab.clone();
+            lab.tools.sort();
+            lab.off.sort();
+            let Self { title, max_turns, tool_timeout, reply_timeout, python, own_loop, model, script, .. } =
+                Self::default();
             let prompt = lab.prompt.trim().into();
-            Self { prompt, tools, title, max_turns, tool_timeout, reply_timeout, model, script, ..lab.clone() }
+            Self { prompt, title, max_turns, tool_timeout, reply_timeout, python, own_loop, model, script, ..lab }
         };
         sent(self) == sent(other)
     }
 
+    /// Whether the lab defines a tool of this name, with Python or without code. It reads no more than the text.
+    pub fn defines(&self, id: &str) -> bool {
+        toolset::is_defined(&self.tool[id])
+            || self.python.split("def ").skip(1).any(|rest| rest.split('(').next().map(str::trim) == Some(id))
+    }
+
+    /// Drops what refers to a tool that is gone, such as a Python function that was renamed.
+    pub fn prune(&mut self) {
+        let lab = self.clone();
+        let exists = |id: &str| tools::find(id).is_some() || lab.defines(id);
+        self.off.retain(|id| lab.defines(id));
+        self.tool.as_object_mut().into_iter().for_each(|tools| tools.retain(|id, _| exists(id)));
+        self.tool_choice.take_if(|choice| matches!(Choice::parse(choice), Choice::Tool(id) if !exists(&id)));
+    }
+
     /// A choice of a tool that is switched off would be refused, so it goes with the tool.
-    pub fn switch_tool(&mut self, name: &str, on: bool) {
-        self.tools.retain(|tool| tool != name);
-        if on {
-            self.tools.push(name.into());
-        } else if self.tool_choice.as_deref() == Some(name) {
+    pub fn switch_tool(&mut self, tool: &ToolSpec, on: bool) {
+        let name = tool.id();
+        // Built-in tools are off unless listed, and the lab's own are on unless listed.
+        let (list, is_listed) = if tool.runs == Runs::BuiltIn { (&mut self.tools, on) } else { (&mut self.off, !on) };
+        list.retain(|listed| listed != name);
+        list.extend(is_listed.then(|| name.into()));
+        if !on && self.tool_choice.as_deref() == Some(name) {
             self.tool_choice = None;
         }
     }

@@ -13,7 +13,13 @@ impl Lab {
         let is_section = |value: &Value| value.is_object() || value[0].is_object();
         let mut text = settings(lab.fields().filter(|(_, value)| !is_section(value)));
         for (key, value) in lab.fields() {
-            if value.is_object() {
+            if key == "tool" {
+                text.extend(
+                    value
+                        .fields()
+                        .map(|(id, tool)| format!("\n[tool.{}]\n{}", id.to_toml_key(), settings(tool.fields()))),
+                );
+            } else if value.is_object() {
                 text += &format!("\n[{key}]\n{}", settings(value.fields()));
             }
             for section in value.items().iter().filter(|item| item.is_object()) {

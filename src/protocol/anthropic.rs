@@ -30,7 +30,7 @@ pub(super) fn body(prompt: &Prompt) -> Value {
                     }
                 };
                 blocks.retain(|block| block["type"] != "text" || !block["text"].text().trim().is_empty());
-                for (block, (call, _)) in blocks.iter_mut().filter(|block| block["type"] == "tool_use").zip(calls) {
+                for (block, call) in blocks.iter_mut().filter(|block| block["type"] == "tool_use").zip(calls) {
                     block.unset("partial_json");
                     block.merge(
                         &object! {"id": &*call.id, "name": &*call.name, "input": call.sendable_arguments()},
@@ -38,7 +38,9 @@ pub(super) fn body(prompt: &Prompt) -> Value {
                     );
                 }
                 add("assistant", blocks);
-                let results = calls.iter().map(|(call, result)| {
+            }
+            Message::Results(results) => {
+                let results = results.iter().map(|(call, result)| {
                     object! {
                         "type": "tool_result",
                         "tool_use_id": &*call.id,

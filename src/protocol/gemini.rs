@@ -4,7 +4,7 @@ use super::stream::Assembly;
 use super::{Call, Cause, Choice, Content, Failure, Format, Message, Prompt, Usage};
 use crate::json::{Json, Value};
 use crate::object;
-use crate::tools::{ToolResult, ToolSpec};
+use crate::tools::ToolSpec;
 
 pub(super) const FORMAT: Format = Format { fold, is_reply, read };
 
@@ -13,6 +13,8 @@ const FOREIGN_SIGNATURE: &str = "skip_thought_signature_validator";
 
 pub(super) fn body(prompt: &Prompt) -> Value {
     let mut contents = Vec::new();
+    // Results carry ids only if their calls did.
+    let mut has_ids = false;
     for message in &prompt.messages {
         match message {
             Message::User(text) => contents.push(object! {"role": "user", "parts": vec![object! {"text": &**text}]}),
@@ -21,27 +23,30 @@ pub(super) fn body(prompt: &Prompt) -> Value {
                     Some(replay) => parts_of(replay.object).to_vec(),
                     None => foreign_parts(text, calls),
                 };
-                let mut results = Vec::new();
-                for (own, (call, result)) in parts.iter_mut().filter_map(|part| part.get_mut("functionCall")).zip(calls)
-                {
+                has_ids = false;
+                for (own, call) in parts.iter_mut().filter_map(|part| part.get_mut("functionCall")).zip(calls) {
                     own.set("name", call.name.as_str().into());
                     if own.get("args").is_some_and(|arguments| !arguments.is_object()) {
                         own.set("args", call.sendable_arguments());
                     }
+                    if !own["id"].text().is_empty() {
+                        own.set("id", call.id.as_str().into());
+                        has_ids = true;
+                    }
+                }
+                contents.push(object! {"role": "model", "parts": parts});
+            }
+            Message::Results(results) => {
+                let parts = results.iter().map(|(call, result)| {
                     let response = if result.fault.is_some() {
                         result.value()
                     } else {
                         object! {"output": result.value()}
                     };
-                    let id = own["id"].as_str().filter(|id| !id.is_empty());
-                    results.push(
-                        object! {"functionResponse": object! {"id": id, "name": &*call.name, "response": response}},
-                    );
-                }
-                contents.push(object! {"role": "model", "parts": parts});
-                if !results.is_empty() {
-                    contents.push(object! {"role": "user", "parts": results});
-                }
+                    let id = has_ids.then_some(&*call.id);
+                    object! {"functionResponse": object! {"id": id, "name": &*call.name, "response": response}}
+                });
+                contents.push(object! {"role": "user", "parts": parts.collect::<Value>()});
             }
         }
     }
@@ -59,8 +64,8 @@ pub(super) fn body(prompt: &Prompt) -> Value {
     }
 }
 
-fn foreign_parts(text: &str, calls: &[(Call, &ToolResult)]) -> Vec<Value> {
-    let calls = calls.iter().map(|(call, _)| {
+fn foreign_parts(text: &str, calls: &[Call]) -> Vec<Value> {
+    let calls = calls.iter().map(|call| {
         object! {
             "functionCall": object! {"id": &*call.id, "name": &*call.name, "args": call.sendable_arguments()},
             "thoughtSignature": FOREIGN_SIGNATURE,

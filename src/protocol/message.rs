@@ -9,12 +9,13 @@ use std::borrow::Cow;
 #[derive(Clone)]
 pub enum Message<'a> {
     User(Cow<'a, str>),
-    /// A reply together with the results of its calls, so that neither can be sent without the other.
     Assistant {
         text: Cow<'a, str>,
-        calls: Vec<(Call, &'a ToolResult)>,
+        calls: Vec<Call>,
         replay: Option<Replay<'a>>,
     },
+    /// Each result with the call that it answers.
+    Results(Vec<(Call, Cow<'a, ToolResult>)>),
 }
 
 /// The provider's own object, present when the model that wrote it is the one being asked.

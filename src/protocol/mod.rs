@@ -10,6 +10,7 @@ mod openai_chat;
 mod openai_responses;
 mod providers;
 mod quirks;
+mod sdk;
 mod secret;
 mod stream;
 
@@ -17,9 +18,9 @@ pub use advice::{Advice, advise};
 pub use catalog::{ModelPage, escape};
 pub use failure::{Cause, Failure};
 pub use message::{Call, Content, Ending, Message, Replay, Usage, Wire};
-pub use openai_chat::completion;
 pub use providers::{Model, PROVIDERS, Provider};
 pub use quirks::Quirk;
+pub use sdk::{completion, declare, read_messages};
 pub use secret::Key;
 pub use stream::Decoder;
 
@@ -66,6 +67,8 @@ pub struct Prompt<'a> {
     pub model: &'a Model,
     pub system: String,
     pub messages: Vec<Message<'a>>,
+    /// The same messages as a student's loop wrote them. Chat Completions sends these, mistakes included.
+    pub verbatim: Option<Vec<Value>>,
     pub tools: Vec<ToolSpec>,
     pub choice: Option<Choice>,
     pub parallel: Option<bool>,
@@ -82,6 +85,7 @@ impl<'a> Prompt<'a> {
             model,
             system: String::new(),
             messages: vec![Message::User(text.into())],
+            verbatim: None,
             tools: Vec::new(),
             choice: None,
             parallel: None,
@@ -103,8 +107,9 @@ impl<'a> Prompt<'a> {
 
     /// Counted as Chat Completions has them, so that the figure is the same for every provider.
     pub fn message_count(&self) -> usize {
-        let results = |message: &Message| if let Message::Assistant { calls, .. } = message { calls.len() } else { 0 };
-        self.system().iter().len() + self.messages.len() + self.messages.iter().map(results).sum::<usize>()
+        let count = |message: &Message| if let Message::Results(results) = message { results.len() } else { 1 };
+        let counted = self.system().iter().len() + self.messages.iter().map(count).sum::<usize>();
+        self.verbatim.as_ref().map_or(counted, Vec::len)
     }
 
     pub fn tools_sent(&self) -> usize {

@@ -4,37 +4,25 @@ use super::stream::Assembly;
 use super::{Call, Cause, Choice, Content, Failure, Format, Message, Prompt, Quirk, Replay, Usage};
 use crate::json::{self, Json, Value};
 use crate::object;
-use crate::tools::{ToolResult, ToolSpec};
 
 pub(super) const FORMAT: Format = Format { fold, is_reply, read };
-
-/// A script's or a person's reply in the shape that a server would have given it.
-pub fn completion(content: &Content) -> Value {
-    let message = assistant_message(&content.text, content.calls.iter().map(|call| tool_call(call, &call.arguments)));
-    object! {
-        "object": "chat.completion",
-        "choices": vec![object! {"index": 0, "message": message, "finish_reason": &*content.finish}],
-    }
-}
 
 pub(super) fn body(prompt: &Prompt) -> Value {
     let mut messages = Vec::from_iter(prompt.system().map(|system| object! {"role": "system", "content": system}));
     for message in &prompt.messages {
         match message {
             Message::User(text) => messages.push(object! {"role": "user", "content": &**text}),
-            Message::Assistant { text, calls, replay } => {
-                messages.push(assistant(prompt, text, calls, *replay));
-                for (call, result) in calls {
-                    messages.push(object! {"role": "tool", "tool_call_id": &*call.id, "content": &*result.content});
-                }
-            }
+            Message::Assistant { text, calls, replay } => messages.push(assistant(prompt, text, calls, *replay)),
+            Message::Results(results) => messages.extend(results.iter().map(|(call, result)| {
+                object! {"role": "tool", "tool_call_id": &*call.id, "content": &*result.content}
+            })),
         }
     }
     let renamed = prompt.has(Quirk::MaxCompletionTokens);
     object! {
         "model": &*prompt.model.name,
-        "messages": messages,
-        "tools": prompt.tool_list(|tool| object! {"type": "function", "function": function(tool)}),
+        "messages": prompt.verbatim.clone().unwrap_or(messages),
+        "tools": prompt.tool_list(super::declare),
         "tool_choice": prompt.choice.as_ref().map(|choice| tool_choice(choice, |name| object! {
             "type": "function",
             "function": object! {"name": name},
@@ -50,15 +38,6 @@ pub(super) fn body(prompt: &Prompt) -> Value {
     }
 }
 
-fn function(tool: &ToolSpec) -> Value {
-    object! {
-        "name": &*tool.name,
-        "description": &*tool.description,
-        "parameters": tool.parameters.clone(),
-        "strict": tool.strict.then_some(true),
-    }
-}
-
 pub(super) fn tool_choice(choice: &Choice, named: fn(&str) -> Value) -> Value {
     match choice {
         Choice::Auto => "auto".into(),
@@ -68,21 +47,14 @@ pub(super) fn tool_choice(choice: &Choice, named: fn(&str) -> Value) -> Value {
     }
 }
 
-fn assistant(prompt: &Prompt, text: &str, calls: &[(Call, &ToolResult)], replay: Option<Replay>) -> Value {
-    let own = replay.map_or(&Value::Null, |replay| &replay.object["choices"][0]["message"]);
-    let calls = calls.iter().enumerate().map(|(position, (call, _))| {
-        let mut sent = tool_call(call, &call.sendable_text());
-        sent.merge(&own["tool_calls"][position], &["id", "type", "function", "index"]);
-        sent
-    });
-    let mut message = assistant_message(text, calls);
-    for key in ["reasoning", "reasoning_content", "reasoning_details", "extra_content"] {
-        if !own[key].is_null() {
-            message.set(key, own[key].clone());
+fn assistant(prompt: &Prompt, text: &str, calls: &[Call], replay: Option<Replay>) -> Value {
+    let mut message = assistant_message(text, calls.iter().map(|call| tool_call(call, &call.sendable_text())));
+    if let Some(replay) = replay {
+        add_signatures(&mut message, replay);
+        let content = &replay.object["choices"][0]["message"]["content"];
+        if content.is_array() {
+            message.set("content", content.clone());
         }
-    }
-    if own["content"].is_array() {
-        message.set("content", own["content"].clone());
     }
     if prompt.has(Quirk::ReasoningField) {
         message.slot("reasoning_content").append("");
@@ -90,7 +62,21 @@ fn assistant(prompt: &Prompt, text: &str, calls: &[(Call, &ToolResult)], replay:
     message
 }
 
-fn assistant_message(text: &str, calls: impl Iterator<Item = Value>) -> Value {
+/// Puts back what the provider added to its message and to each of its calls.
+pub(super) fn add_signatures(message: &mut Value, replay: Replay) {
+    let own = &replay.object["choices"][0]["message"];
+    let calls = message.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten();
+    for (call, own) in calls.zip(own["tool_calls"].items()) {
+        call.merge(own, &["id", "type", "function", "index"]);
+    }
+    for key in ["reasoning", "reasoning_content", "reasoning_details", "extra_content"] {
+        if !own[key].is_null() {
+            message.set(key, own[key].clone());
+        }
+    }
+}
+
+pub(super) fn assistant_message(text: &str, calls: impl Iterator<Item = Value>) -> Value {
     let calls: Vec<Value> = calls.collect();
     let mut message = object! {"role": "assistant"};
     message.set("content", if text.is_empty() && !calls.is_empty() { Value::Null } else { text.into() });
@@ -100,7 +86,7 @@ fn assistant_message(text: &str, calls: impl Iterator<Item = Value>) -> Value {
     message
 }
 
-fn tool_call(call: &Call, arguments: &str) -> Value {
+pub(super) fn tool_call(call: &Call, arguments: &str) -> Value {
     object! {"id": &*call.id, "type": "function", "function": object! {"name": &*call.name, "arguments": arguments}}
 }
 
@@ -230,17 +216,18 @@ fn read(object: &Value) -> Content {
         thinking,
         details.map(Json::text).collect(),
     ];
-    let call = |call: &Value| {
-        Call::new(call["id"].text(), call["function"]["name"].text(), call["function"]["arguments"].plain())
-    };
     let usage = |usage| Usage::read(usage, &["prompt_tokens"], &["completion_tokens"]);
     Content {
         text: text_of(&message["content"]) + message["refusal"].text(),
         reasoning: reasoning.into_iter().find(|text| !text.is_empty()).unwrap_or_default(),
-        calls: message["tool_calls"].items().iter().map(call).collect(),
+        calls: message["tool_calls"].items().iter().map(read_call).collect(),
         finish: choice["finish_reason"].plain(),
         usage: usage(&object["usage"]).or(usage(&object["x_groq"]["usage"])),
     }
+}
+
+pub(super) fn read_call(call: &Value) -> Call {
+    Call::new(call["id"].text(), call["function"]["name"].text(), call["function"]["arguments"].plain())
 }
 
 /// A string, or the text of a list of parts.

@@ -21,14 +21,16 @@ pub(super) fn body(prompt: &Prompt) -> Value {
                     }
                     items.extend(calls.iter().map(|_| object! {"type": "function_call"}));
                 }
-                for (item, (call, _)) in items.iter_mut().filter(|item| is_call(item)).zip(calls) {
+                for (item, call) in items.iter_mut().filter(|item| is_call(item)).zip(calls) {
                     item.merge(
                         &object! {"call_id": &*call.id, "name": &*call.name, "arguments": call.sendable_text()},
                         &[],
                     );
                 }
                 input.extend(items);
-                for (call, result) in calls {
+            }
+            Message::Results(results) => {
+                for (call, result) in results {
                     input.push(
                         object! {"type": "function_call_output", "call_id": &*call.id, "output": &*result.content},
                     );

@@ -133,29 +133,34 @@ impl Prompt<'_> {
         let (as_text, no_replay, short_ids) =
             (self.has(Quirk::CallsAsText), self.has(Quirk::NoReplay), self.has(Quirk::ShortIds));
         let needs_filler = self.has(Quirk::AssistantAfterResults);
-        let mut fitted = Vec::new();
+        let (mut fitted, mut is_own) = (Vec::new(), false);
         for message in std::mem::take(&mut self.messages) {
-            let Message::Assistant { text, mut calls, replay } = message else {
-                if needs_filler && matches!(fitted.last(), Some(Message::Assistant { calls, .. }) if !calls.is_empty())
-                {
-                    fitted.push(Message::Assistant { text: "(no answer)".into(), calls: Vec::new(), replay: None });
+            match message {
+                Message::User(_) => {
+                    if needs_filler && matches!(fitted.last(), Some(Message::Results(_))) {
+                        fitted.push(Message::Assistant { text: "(no answer)".into(), calls: Vec::new(), replay: None });
+                    }
+                    fitted.push(message);
                 }
-                fitted.push(message);
-                continue;
-            };
-            // Anthropic binds thinking to everything before it.
-            let replay =
-                replay.filter(|own| !no_replay && (own.same_prefix || self.model.protocol != Protocol::Anthropic));
-            if as_text && !calls.is_empty() {
-                let text = text_style::with_calls(&text, calls.iter().map(|(call, _)| call)).into();
-                fitted.extend([
-                    Message::Assistant { text, calls: Vec::new(), replay: None },
-                    text_style::results(&calls),
-                ]);
-            } else if !calls.is_empty() || !text.trim().is_empty() {
-                // The line above leaves out an empty reply, which servers refuse.
-                calls.iter_mut().for_each(|(call, _)| fit_call(call, replay.is_some(), short_ids));
-                fitted.push(Message::Assistant { text, calls, replay });
+                // Servers refuse an empty reply.
+                Message::Assistant { text, calls, .. } if calls.is_empty() && text.trim().is_empty() => {}
+                Message::Assistant { text, calls, .. } if as_text && !calls.is_empty() => {
+                    let text = text_style::with_calls(&text, calls.iter()).into();
+                    fitted.push(Message::Assistant { text, calls: Vec::new(), replay: None });
+                }
+                Message::Assistant { text, mut calls, replay } => {
+                    // Anthropic binds thinking to everything before it.
+                    let is_bound = self.model.protocol == Protocol::Anthropic;
+                    let replay = replay.filter(|own| !no_replay && (own.same_prefix || !is_bound));
+                    is_own = replay.is_some();
+                    calls.iter_mut().for_each(|call| fit_call(call, is_own, short_ids));
+                    fitted.push(Message::Assistant { text, calls, replay });
+                }
+                Message::Results(results) if as_text => fitted.push(text_style::results(&results)),
+                Message::Results(mut results) => {
+                    results.iter_mut().for_each(|(call, _)| fit_call(call, is_own, short_ids));
+                    fitted.push(Message::Results(results));
+                }
             }
         }
         self.messages = fitted;

@@ -114,7 +114,12 @@ impl Decoder {
         let wire =
             Wire { object: self.assembly.object, stream: if echoed { ECHOED.into() } else { body }, ..self.wire };
         match failure {
-            None => Ok(((self.format.read)(&wire.object), wire)),
+            None => {
+                let mut content = (self.format.read)(&wire.object);
+                // Spread over several blocks, the key shows only once they are joined. They cannot be kept then.
+                let is_spread = each_text(&mut content, &|text| self.key.blank(text, false));
+                Ok((content, if is_spread { Wire { object: Value::Null, ..wire } } else { wire }))
+            }
             Some(mut failure) => {
                 self.key.blank(&mut failure.message, true);
                 let wire = Wire { object: Value::Null, ..wire };
@@ -176,11 +181,15 @@ impl Decoder {
 
     fn blanked_content(&self) -> (Content, bool) {
         let mut content = (self.format.read)(&self.assembly.object);
-        let calls = content.calls.iter_mut().flat_map(|call| [&mut call.id, &mut call.name, &mut call.arguments]);
-        let texts = calls.chain([&mut content.text, &mut content.reasoning]);
-        let found = texts.fold(false, |found, text| self.key.blank_unfinished(text) | found);
+        let found = each_text(&mut content, &|text| self.key.blank_unfinished(text));
         (content, found)
     }
+}
+
+/// Returns whether `change` was true for any.
+fn each_text(content: &mut Content, change: &dyn Fn(&mut String) -> bool) -> bool {
+    let calls = content.calls.iter_mut().flat_map(|call| [&mut call.id, &mut call.name, &mut call.arguments]);
+    calls.chain([&mut content.text, &mut content.reasoning]).fold(false, |found, text| change(text) | found)
 }
 
 const ECHOED: &str = "The raw stream is not kept, because the server put your key in it.";

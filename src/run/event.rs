@@ -2,9 +2,10 @@
 
 use super::diff::Diff;
 use crate::json::is_default;
-use crate::lab::Lab;
-use crate::protocol::{Content, Failure, Model, Quirk, Wire};
-use crate::tools::{self, ToolResult, ToolSpec};
+use crate::lab::{CallStyle, Lab};
+use crate::protocol::{Call, Content, Failure, Model, Quirk, Wire};
+use crate::tools::toolset::{self, Found};
+use crate::tools::{ToolResult, ToolSpec};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -41,6 +42,8 @@ pub enum Event {
     },
     /// A person went on after a stop, a failure or the turn limit.
     Continue,
+    /// What a loop that a student wrote did, between its requests.
+    Loop(Arc<Step>),
     /// The events so far were copied from this run.
     Fork {
         parent: String,
@@ -77,13 +80,27 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(source: Source, mut lab: Lab) -> Self {
+    pub fn new(source: Source, mut lab: Lab, found: &Found) -> Self {
         lab.model = lab.model.filter(|_| source == Source::Model);
         if source != Source::Script {
             lab.script.clear();
         }
-        let tools = lab.tools.iter().filter_map(|name| tools::find(name)).map(tools::BuiltIn::spec).collect();
-        Self { source, lab, tools }
+        Self { source, tools: toolset::offered(&lab, found), lab }
+    }
+
+    /// The tools as a request lists them.
+    pub fn tools_sent(&self) -> Vec<ToolSpec> {
+        if self.lab.call_style == CallStyle::React {
+            vec![super::react::act(&self.lab, &self.tools)]
+        } else {
+            self.tools.clone()
+        }
+    }
+
+    /// The lab's own name for the tool that a call runs.
+    pub fn tool_id(&self, call: &Call) -> String {
+        let name = super::react::tool_name(self, call);
+        self.tools.iter().find(|tool| tool.name == name).map_or(name, |tool| tool.id().into())
     }
 
     /// A script and a person see the request that a Chat Completions server would get.
@@ -129,4 +146,33 @@ pub enum Recovery {
     GiveUp,
     RetryAfterMs(u32),
     Adapt(Quirk),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    Start,
+    /// The arguments of `create`, as their difference from the ones before.
+    Create {
+        arguments: Diff,
+        mistakes: Vec<String>,
+    },
+    Execute {
+        call: Call,
+        result: Arc<ToolResult>,
+    },
+    Print(String),
+    End {
+        exit: Exit,
+        mistakes: Vec<String>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Exit {
+    Returned,
+    /// With its traceback.
+    Raised(String),
+    TurnLimit,
 }

@@ -4,6 +4,7 @@ use super::{Item, Run, Settings, Turn, react, text_style};
 use crate::json::{self, Value};
 use crate::lab::CallStyle;
 use crate::protocol::{Choice, Message, Model, Prompt, Quirk, Replay};
+use std::borrow::Cow;
 
 impl Run {
     /// The body that `request` would send now.
@@ -25,8 +26,14 @@ impl Run {
     /// A forced choice on every request would never let the model answer.
     pub(super) fn choice(&self) -> Option<Choice> {
         let lab = &self.settings.lab;
+        if let Some(arguments) = &self.own_request {
+            return Choice::from_sdk(&arguments["tool_choice"]);
+        }
+        // A lab names a tool by its own name, and the model may know it by another.
+        let as_sent =
+            |id| self.settings.tools.iter().find(|tool| tool.id() == id).map_or(id, |tool| tool.name.as_str());
         match lab.call_style {
-            CallStyle::Native => match lab.tool_choice.as_deref().map(Choice::parse)? {
+            CallStyle::Native => match Choice::parse(as_sent(lab.tool_choice.as_deref()?)) {
                 choice if choice.is_forced() && self.replies_since_message > 0 => Some(Choice::Auto),
                 choice => Some(choice),
             },
@@ -41,6 +48,7 @@ impl Run {
             model,
             system: self.settings.system_prompt(),
             messages: self.history(),
+            verbatim: None,
             tools: tools.clone(),
             choice: self.choice(),
             parallel: lab.parallel_tool_calls,
@@ -48,6 +56,9 @@ impl Run {
             max_tokens: lab.max_tokens,
             quirks: self.quirks.clone(),
         };
+        if let Some(arguments) = &self.own_request {
+            return prompt.with_sdk_arguments(arguments, &|id| self.replay_of(id));
+        }
         match lab.call_style {
             CallStyle::Native => {}
             CallStyle::Text => {
@@ -84,13 +95,15 @@ impl Run {
 
 fn add_turn<'a>(messages: &mut Vec<Message<'a>>, settings: &Settings, turn: &'a Turn, replay: Option<Replay<'a>>) {
     let text = turn.reply.content.text.as_str();
-    let calls: Vec<_> = turn.calls().filter_map(|(call, result)| Some((call, result?))).collect();
-    if settings.lab.call_style == CallStyle::Text && !calls.is_empty() {
+    let results: Vec<_> = turn.calls().filter_map(|(call, result)| Some((call, Cow::Borrowed(result?)))).collect();
+    if settings.lab.call_style == CallStyle::Text && !results.is_empty() {
         // The provider's object is left out: it holds native calls if the server made them from the text.
         messages.push(Message::Assistant { text: text.into(), calls: Vec::new(), replay: None });
-        messages.push(text_style::results(&calls));
+        messages.push(text_style::results(&results));
     } else {
+        let calls = results.iter().map(|(call, _)| call.clone()).collect();
         messages.push(Message::Assistant { text: text.into(), calls, replay });
+        messages.extend((!results.is_empty()).then_some(Message::Results(results)));
     }
 }
 

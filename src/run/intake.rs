@@ -29,6 +29,12 @@ impl Run {
         let calls = self.turns().flat_map(|(_, turn)| turn.reply.content.calls.iter().zip(turn.calls()));
         let results: Vec<_> = calls.filter_map(|(call, (_, result))| Some((call.name.as_str(), result?))).collect();
         let fresh = self.last_turn().map_or(0, |(_, turn)| turn.slots.len());
+        let own_results = self.own_results();
+        let results = match &own_results {
+            Some(Err(reason)) => return self.give_up(at, Failure::new(Cause::Script, reason.clone())),
+            Some(Ok(own)) => own.iter().map(|result| ("A tool", result)).collect(),
+            None => results,
+        };
         let next = self.settings.lab.script.get(self.turns as usize).ok_or("It has no more replies.".to_string());
         match next.and_then(|reply| reply.play(&results, fresh)) {
             Ok(content) => self.stand_in(at, Author::Script, content),
@@ -47,8 +53,12 @@ impl Run {
             content.text = text_style::with_calls(&content.text, content.calls.iter());
             reply.notes.push("The server turned the model's text into calls. They are written out again here.".into());
         } else if style == CallStyle::Text {
-            content.calls =
-                text_style::find_calls(&content.text, &self.settings.tools, self.replies_since_message == 0);
+            let made = || self.turns().flat_map(|(_, turn)| &turn.reply.content.calls);
+            let is_new = |call: &Call| {
+                self.replies_since_message == 0
+                    || !made().any(|own| own.name == call.name && own.parse_arguments() == call.parse_arguments())
+            };
+            content.calls = text_style::find_calls(&content.text, &self.settings.tools, &is_new);
         }
         // Calls in text show by their brackets whether they are whole.
         let (cut, reason) = match content.ending() {
@@ -63,7 +73,7 @@ impl Run {
             return self.give_up(at, Failure::new(Cause::Other, refusal));
         }
         self.name_calls(&mut content.calls);
-        if style == CallStyle::React && content.calls.is_empty() {
+        if style == CallStyle::React && content.calls.is_empty() && !self.is_own_loop() {
             reply.reminder = react::REMINDER.into();
         }
         reply.notes.extend(self.notes_on(&reply.content));
@@ -87,7 +97,10 @@ impl Run {
         let (lab, calls) = (&self.settings.lab, &content.calls);
         let is_native = lab.call_style == CallStyle::Native;
         let mut notes = Vec::new();
-        match self.choice().filter(|_| is_native && !self.settings.tools.is_empty()) {
+        match self
+            .choice()
+            .filter(|_| is_native && !self.settings.tools.is_empty() && !self.quirks.contains(&Quirk::NoToolChoice))
+        {
             Some(Choice::Required) if calls.is_empty() => {
                 notes.push("A call was required, but the reply has none: the forced tool_choice was ignored.".into());
             }
@@ -100,7 +113,7 @@ impl Run {
             _ => {}
         }
         let one_at_a_time = lab.call_style == CallStyle::React || is_native && lab.parallel_tool_calls == Some(false);
-        if one_at_a_time && calls.len() > 1 {
+        if one_at_a_time && calls.len() > 1 && !self.quirks.contains(&Quirk::NoParallelSwitch) {
             let has_switch = self.settings.model().protocol != Protocol::Gemini;
             let why = if has_switch { "the switch was ignored" } else { "Gemini has no such switch" };
             notes.push(format!("Parallel calls are off, but the reply has {}: {why}.", count(calls.len(), "call")));
@@ -131,7 +144,7 @@ impl Run {
         let is_quoted = tools.iter().any(|tool| text.contains(&format!("\"{}\"", tool.name)));
         is_quoted && mentions(text, &["\"arguments\"", "\"parameters\"", "\"args\""])
             || mentions(text, &["<tool_call>", "[TOOL_CALLS]", "<function="])
-            || text_style::find_calls(text, tools, false)
+            || text_style::find_calls(text, tools, &|_| false)
                 .iter()
                 .any(|call| tools.iter().any(|tool| tool.name == call.name))
     }

@@ -1,7 +1,7 @@
 //! Folds events into a run. This is the only place where a run changes, live or from a file.
 
-use super::{Author, Entry, Event, Recovery, Reply, Request, Run, Setback, Settings, State, react};
-use crate::json;
+use super::{Author, Entry, Event, Recovery, Reply, Request, Run, Setback, Settings, State, Step, react};
+use crate::json::{self, Value};
 use crate::limits;
 use crate::protocol::Call;
 use crate::tools::ToolResult;
@@ -18,13 +18,26 @@ pub struct Row {
 
 #[derive(Clone)]
 pub enum Item {
-    Settings { before: Option<Arc<Settings>> },
-    Message { text: Arc<str>, author: Author },
-    Request { turn: u32, request: Arc<Request> },
+    Settings {
+        before: Option<Arc<Settings>>,
+    },
+    Message {
+        text: Arc<str>,
+        author: Author,
+    },
+    Request {
+        turn: u32,
+        request: Arc<Request>,
+    },
     Turn(Turn),
     Setback(Arc<Setback>),
-    Stop { partial: Arc<str> },
+    Stop {
+        partial: Arc<str>,
+    },
     Fork,
+    Loop(Arc<Step>),
+    /// The messages that a student's loop has added or changed since its last request.
+    OwnMessages(Arc<[Value]>),
 }
 
 /// A reply and what became of its calls.
@@ -75,6 +88,10 @@ impl Run {
                 self.settings_value = value;
                 Some(Item::Settings { before: Some(before).filter(|_| !self.log.is_empty()) })
             }
+            (Event::Message(_) | Event::Continue, _) if self.is_own_loop() => {
+                return Err("a student's loop cannot be continued".into());
+            }
+            (Event::Loop(step), _) => self.apply_step(entry.at, step)?,
             (Event::Message(text), state) if state != AwaitingReply && state != NeedsResults => {
                 (self.phase, self.turns_used, self.replies_since_message, self.retries) = (NeedsReply, 0, 0, 0);
                 Some(Item::Message { text: text.as_str().into(), author: Author::Person })
@@ -114,7 +131,7 @@ impl Run {
                 }
                 None
             }
-            (Event::Stop { partial }, NeedsReply | AwaitingReply | TurnLimit) => {
+            (Event::Stop { partial }, NeedsReply | AwaitingReply | TurnLimit | InOwnLoop) => {
                 self.phase = Stopped;
                 Some(Item::Stop { partial: partial.as_str().into() })
             }
@@ -135,13 +152,14 @@ impl Run {
         Ok(())
     }
 
-    fn add_row(&mut self, at: u64, item: Item) {
+    pub(super) fn add_row(&mut self, at: u64, item: Item) {
         self.rows.push(Row { at, settings: self.settings.clone(), item });
     }
 
     fn begin_turn(&mut self, at: u64, reply: &Arc<Reply>) -> Item {
         let calls = &reply.content.calls;
         self.phase = match (calls.is_empty(), reply.reminder.is_empty()) {
+            _ if self.is_own_loop() => State::InOwnLoop,
             (false, _) => State::NeedsResults,
             (true, false) => State::NeedsReply,
             (true, true) => State::Answered,
@@ -160,7 +178,7 @@ impl Run {
         })
     }
 
-    fn open_slot(&mut self, call: usize) -> Result<&mut Slot, &'static str> {
+    pub(super) fn open_slot(&mut self, call: usize) -> Result<&mut Slot, &'static str> {
         let turn = self.rows.iter_mut().rev().find_map(|row| match &mut row.item {
             Item::Turn(turn) => Some(turn),
             _ => None,

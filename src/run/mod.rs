@@ -13,11 +13,12 @@ mod history;
 mod intake;
 mod literal;
 mod log;
+mod own_loop;
 pub mod react;
 mod recovery;
 pub mod text_style;
 
-pub use event::{Author, Entry, Event, Recovery, Reply, Request, Setback, Settings, Source};
+pub use event::{Author, Entry, Event, Exit, Recovery, Reply, Request, Setback, Settings, Source, Step};
 pub use file::VERSION;
 pub use log::{Item, Row, Slot, Turn};
 
@@ -37,6 +38,8 @@ pub enum State {
     NeedsReply,
     AwaitingReply,
     NeedsResults,
+    /// A loop that a student wrote decides what comes next.
+    InOwnLoop,
     Answered,
     TurnLimit,
     Stopped,
@@ -54,6 +57,8 @@ pub struct Run {
     settings: Arc<Settings>,
     settings_value: Value,
     last_body: Value,
+    /// In a student's loop, the arguments of its latest `create`.
+    own_request: Option<Value>,
     quirks: Vec<Quirk>,
     call_ids: BTreeSet<String>,
     turns: u32,
@@ -67,6 +72,10 @@ impl Run {
     pub fn state(&self) -> State {
         let is_spent = self.phase == State::NeedsReply && self.turns_used >= self.settings.lab.max_turns;
         if is_spent { State::TurnLimit } else { self.phase }
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        matches!(self.state(), State::NeedsReply | State::AwaitingReply | State::NeedsResults | State::InOwnLoop)
     }
 
     pub fn log(&self) -> &[Entry] {
@@ -179,7 +188,7 @@ impl Run {
     }
 
     pub fn stop(&mut self, at: u64, partial: &str) {
-        if matches!(self.state(), State::NeedsReply | State::AwaitingReply | State::NeedsResults) {
+        if self.is_under_way() {
             self.close_calls(at, "Stopped by the user before this call finished.");
             if self.record(at, Event::Stop { partial: partial.into() }).is_err() {
                 self.note(at, Event::Stop { partial: String::new() });

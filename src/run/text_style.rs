@@ -7,6 +7,7 @@ use crate::object;
 use crate::protocol::{Call, Message};
 use crate::tools::{ToolResult, ToolSpec};
 use crate::words::count;
+use std::borrow::Cow;
 
 pub const TOOL_PROMPT: &str = "You can use these tools:
 {tools}
@@ -42,31 +43,29 @@ pub fn with_calls<'a>(text: &str, calls: impl Iterator<Item = &'a Call>) -> Stri
     calls.fold(text.to_string(), |text, call| format!("{text}\n{}", spell(call))).trim().into()
 }
 
-pub fn result_line(result: &ToolResult) -> String {
-    format!("Tool result: {}", result.content)
+pub fn results<'a>(results: &[(Call, Cow<ToolResult>)]) -> Message<'a> {
+    let lines: Vec<String> = results.iter().map(|(_, result)| format!("Tool result: {}", result.content)).collect();
+    Message::User(lines.join("\n").into())
 }
 
-pub fn results<'a>(calls: &[(Call, &ToolResult)]) -> Message<'a> {
-    Message::User(calls.iter().map(|(_, result)| result_line(result)).collect::<Vec<_>>().join("\n").into())
-}
-
-/// The calls written in a reply. One inside a sentence counts only `in_prose`, because a final answer often quotes
+/// The calls written in a reply. One inside a sentence counts only if `is_new`, because a final answer often quotes
 /// the call that it rests on.
-pub fn find_calls(text: &str, tools: &[ToolSpec], in_prose: bool) -> Vec<Call> {
+pub fn find_calls(text: &str, tools: &[ToolSpec], is_new: &dyn Fn(&Call) -> bool) -> Vec<Call> {
     let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let is_decoration = |c: char| c.is_whitespace() || "`*->[].,;".contains(c);
+    let start = text.len() - text.trim_start_matches(is_decoration).len();
     let mut calls = Vec::new();
-    let mut position = 0;
+    // A failed parse may read to the end of the text, so their number is bounded.
+    let (mut position, mut failures) = (0, 0);
     while let Some(bracket) = text[position..].find('(').map(|found| position + found)
-        && calls.len() <= limits::CALLS
+        && calls.len().max(failures) <= limits::CALLS
     {
         let before = text[..bracket].trim_end_matches(is_name);
         let name = &text[before.len()..bracket];
         position = bracket + 1;
         let tool = tools.iter().find(|tool| tool.name == name);
         // An unknown name is a call only when it is the whole reply: code in an answer is not.
-        let opens_reply =
-            || !name.is_empty() && before.trim_end_matches(is_decoration).is_empty() && !before.contains("```");
+        let opens_reply = || !name.is_empty() && before.len() <= start && !before.contains("```");
         if tool.is_none() && !opens_reply() {
             continue;
         }
@@ -80,12 +79,17 @@ pub fn find_calls(text: &str, tools: &[ToolSpec], in_prose: bool) -> Vec<Call> {
         let counts = match (tool, &parsed) {
             (None, Ok(_)) => rest.trim_start_matches(is_decoration).is_empty(),
             (None, Err(_)) => false,
-            (Some(_), Ok(_)) => in_prose || opens_line && ends_line,
+            (Some(_), Ok((arguments, _))) => {
+                opens_line && ends_line
+                    || bind(tool, arguments.clone()).is_ok_and(|bound| is_new(&Call::new("", name, bound.plain())))
+            }
             // A list of the tools, such as "get_weather(city): gives ...", is no failed call.
             (Some(_), Err(_)) => opens_line && !text[position..].lines().next().is_some_and(|line| line.contains("):")),
         };
         if parsed.is_ok() {
             position = text.len() - rest.len();
+        } else {
+            failures += 1;
         }
         if counts {
             calls.push(match parsed.and_then(|(arguments, _)| bind(tool, arguments)) {

@@ -1,10 +1,10 @@
-//! `calculate`: decimal arithmetic with 28 digits. It parses; nothing is ever evaluated as code.
+//! `calculate`: decimal arithmetic. It parses; nothing is ever evaluated as code.
 
 use super::BuiltIn;
 use crate::json::{self, Value};
 use crate::object;
 use crate::words::excerpt;
-use rust_decimal::Decimal;
+use bigdecimal::{BigDecimal, One, RoundingMode, Signed, ToPrimitive, Zero};
 
 pub const TOOL: BuiltIn = BuiltIn {
     name: "calculate",
@@ -15,20 +15,28 @@ pub const TOOL: BuiltIn = BuiltIn {
 };
 
 const MAX_DEPTH: usize = 100;
-const OVERFLOW: &str = "Overflow: a number is too large. The limit is about 7.9e28.";
-const UNDERFLOW: &str = "Underflow: a number is too close to zero. The limit is 28 decimal places.";
+/// Numbers stay between ten to the minus this and ten to this, so every whole number is exact.
+const RANGE: i64 = 60;
+const WORKING_DIGITS: u64 = 100;
+/// For a result whose digits do not end, such as a third.
+const SHOWN_DIGITS: u64 = 28;
+const OVERFLOW: &str = "Overflow: a number is too large. The limit is 1e60.";
+const UNDERFLOW: &str = "Underflow: a number is too close to zero. The limit is 1e-60.";
 const BY_ZERO: &str = "Division by zero.";
 
-type Number = Result<Decimal, String>;
+type Number = Result<BigDecimal, String>;
 
 pub fn calculate(expression: &str) -> Result<Value, String> {
     let plain = expression.replace(['×', '·'], "*").replace('÷', "/").replace('−', "-");
     let mut parser = Parser { rest: plain.trim(), depth: 0 };
-    let result = parser.sum()?;
+    let mut result = parser.sum()?.normalized();
     if !parser.rest.is_empty() {
         return Err(parser.unexpected());
     }
-    Ok(object! {"expression": expression, "result": json::parse(&result.normalize().to_string())?})
+    if result.digits() > RANGE as u64 {
+        result = result.with_prec(SHOWN_DIGITS).normalized();
+    }
+    Ok(object! {"expression": expression, "result": json::parse(&result.to_plain_string())?})
 }
 
 struct Parser<'a> {
@@ -41,7 +49,7 @@ impl Parser<'_> {
         let mut total = self.product()?;
         while let Some(sign) = self.eat(&["+", "-"]) {
             let term = self.product()?;
-            total = total.checked_add(if sign == "-" { -term } else { term }).ok_or(OVERFLOW)?;
+            total = add(total, if sign == "-" { -term } else { term })?;
         }
         Ok(total)
     }
@@ -51,10 +59,10 @@ impl Parser<'_> {
         while let Some(operator) = self.eat(&["*", "//", "/", "%"]) {
             let right = self.signed()?;
             left = match operator {
-                "*" => multiply(left, right)?,
-                "/" => divide(left, right)?,
-                "%" => remainder(left, right)?,
-                _ => divide(left.checked_sub(remainder(left, right)?).ok_or(OVERFLOW)?, right)?.round(),
+                "*" => bounded(left * right)?,
+                "/" => divide(&left, &right)?,
+                "%" => add(-floor_divide(&left, &right)? * right, left)?,
+                _ => floor_divide(&left, &right)?,
             };
         }
         Ok(left)
@@ -125,77 +133,71 @@ fn number(digits: &str, exponent: i64) -> Number {
     if digits.matches('.').count() > 1 {
         return Err(format!("Not arithmetic: \"{}\" is not a number.", excerpt(digits, 20)));
     }
-    let value: Decimal = digits.parse().map_err(|_| OVERFLOW)?;
-    if value.is_zero() {
-        return if digits.contains(|c| ('1'..='9').contains(&c)) { Err(UNDERFLOW.into()) } else { Ok(value) };
+    if digits.len() > 200 {
+        return Err("A number can have at most 200 digits.".into());
     }
-    multiply(value, power(Decimal::TEN, exponent.into())?)
+    let (whole, scale) =
+        format!("0{digits}").parse::<BigDecimal>().map_err(|error| error.to_string())?.into_bigint_and_exponent();
+    bounded(BigDecimal::new(whole, scale - exponent.clamp(-1000, 1000)))
 }
 
-/// A result that rounds to zero would be a wrong answer, not an imprecise one.
-fn nonzero(result: Option<Decimal>, should_be_zero: bool) -> Number {
-    let result = result.ok_or(OVERFLOW)?;
-    if result.is_zero() && !should_be_zero { Err(UNDERFLOW.into()) } else { Ok(result) }
+/// The power of ten just above a number.
+fn magnitude(value: &BigDecimal) -> i64 {
+    value.digits() as i64 - value.fractional_digit_count()
 }
 
-fn multiply(left: Decimal, right: Decimal) -> Number {
-    nonzero(left.checked_mul(right), left.is_zero() || right.is_zero())
-}
-
-fn divide(left: Decimal, right: Decimal) -> Number {
-    if right.is_zero() { Err(BY_ZERO.into()) } else { nonzero(left.checked_div(right), left.is_zero()) }
-}
-
-/// Takes the divisor's sign, as in Python.
-fn remainder(left: Decimal, right: Decimal) -> Number {
-    if right.is_zero() {
-        return Err(BY_ZERO.into());
+fn bounded(value: BigDecimal) -> Number {
+    match magnitude(&value) {
+        _ if value.is_zero() => Ok(BigDecimal::zero()),
+        size if size > RANGE => Err(OVERFLOW.into()),
+        size if size <= -RANGE => Err(UNDERFLOW.into()),
+        _ if value.digits() > WORKING_DIGITS => Ok(value.with_prec(WORKING_DIGITS)),
+        _ => Ok(value),
     }
-    let rest = left.checked_rem(right).ok_or(OVERFLOW)?;
-    let differs = !rest.is_zero() && rest.is_sign_negative() != right.is_sign_negative();
-    Ok(if differs { rest.checked_add(right).ok_or(OVERFLOW)? } else { rest })
 }
 
-fn power(base: Decimal, exponent: Decimal) -> Number {
-    if exponent.is_sign_negative() && !exponent.is_zero() {
-        // The reciprocal of a number that is too large is too small, and the other way round.
-        let swapped = |error: String| match error.as_str() {
-            OVERFLOW => UNDERFLOW.into(),
-            UNDERFLOW => OVERFLOW.into(),
-            _ => error,
-        };
-        return divide(Decimal::ONE, power(base, -exponent).map_err(swapped)?);
+/// Drops the last working digits, so that 1 / 3 * 3 - 1 is 0 and not their rounding error.
+fn add(left: BigDecimal, right: BigDecimal) -> Number {
+    let scale = WORKING_DIGITS as i64 - 5 - magnitude(&left).max(magnitude(&right));
+    bounded((left + right).with_scale_round(scale, RoundingMode::HalfEven).normalized())
+}
+
+fn divide(left: &BigDecimal, right: &BigDecimal) -> Number {
+    if right.is_zero() { Err(BY_ZERO.into()) } else { bounded(left / right) }
+}
+
+fn floor_divide(left: &BigDecimal, right: &BigDecimal) -> Number {
+    Ok(divide(left, right)?.with_prec(WORKING_DIGITS - 5).with_scale_round(0, RoundingMode::Floor))
+}
+
+fn power(base: BigDecimal, exponent: BigDecimal) -> Number {
+    if exponent.is_negative() {
+        return power(divide(&BigDecimal::one(), &base)?, -exponent);
     }
-    if !exponent.fract().is_zero() {
-        return root(base, exponent);
+    if !exponent.is_integer() {
+        return root(&base, &exponent);
     }
-    let (mut result, mut square, mut rest) = (Decimal::ONE, base, exponent.normalize().mantissa());
+    let (mut result, mut square, mut rest) = (BigDecimal::one(), base, exponent.to_u128().ok_or(OVERFLOW)?);
     while rest > 0 {
         if rest % 2 == 1 {
-            result = multiply(result, square)?;
+            result = bounded(result * &square)?;
         }
         rest /= 2;
         if rest > 0 {
-            square = multiply(square, square)?;
+            square = bounded(square.square())?;
         }
     }
     Ok(result)
 }
 
 /// Most roots have no exact decimal, so they are given to the 14 digits that floating point gets right.
-fn root(base: Decimal, exponent: Decimal) -> Number {
-    if base.is_zero() {
-        return Ok(base);
-    }
-    if base.is_sign_negative() {
+fn root(base: &BigDecimal, exponent: &BigDecimal) -> Number {
+    if base.is_negative() {
         return Err("A negative number has no real power with a fractional exponent.".into());
     }
-    let float = |value: Decimal| value.to_string().parse::<f64>().unwrap_or(f64::NAN);
-    let result = float(base).powf(float(exponent));
-    if !(1e-28..7e28).contains(&result) {
-        return Err(if result < 1.0 { UNDERFLOW } else { OVERFLOW }.into());
+    let result = base.to_f64().zip(exponent.to_f64()).map(|(base, exponent)| base.powf(exponent)).ok_or(OVERFLOW)?;
+    if result == 0.0 && !base.is_zero() {
+        return Err(UNDERFLOW.into());
     }
-    let shift = result.log10().floor() as i64 - 13;
-    let digits = (result / 10f64.powf(shift as f64)).round() as i64;
-    multiply(multiply(digits.into(), Decimal::new(1, 13))?, power(Decimal::TEN, (shift + 13).into())?)
+    bounded(BigDecimal::try_from(result).map_err(|_| OVERFLOW)?.with_prec(14))
 }

@@ -4,7 +4,11 @@ pub mod calculate;
 pub mod clock;
 pub mod forecast;
 pub mod open_meteo;
+pub mod practice;
 pub mod samples;
+pub mod search;
+pub mod sql;
+pub mod toolset;
 pub mod weather;
 
 use crate::json::{self, Json, Value, is_default};
@@ -13,7 +17,16 @@ use crate::words::excerpt;
 use crate::{limits, object, schema};
 use serde::{Deserialize, Serialize};
 
-pub static BUILT_IN: [BuiltIn; 4] = [clock::TOOL, weather::TOOL, forecast::TOOL, calculate::TOOL];
+pub static BUILT_IN: [BuiltIn; 8] = [
+    clock::TOOL,
+    weather::TOOL,
+    forecast::TOOL,
+    calculate::TOOL,
+    search::TOOL,
+    sql::TOOL,
+    practice::QUERY_DATA,
+    practice::CURRENT_WEATHER,
+];
 
 pub struct BuiltIn {
     pub name: &'static str,
@@ -43,6 +56,22 @@ pub struct ToolSpec {
     pub parameters: Value,
     #[serde(skip_serializing_if = "is_default")]
     pub strict: bool,
+    /// The lab's own name for it, if the model is told another.
+    #[serde(skip_serializing_if = "is_default")]
+    pub renamed_from: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub runs: Runs,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Runs {
+    #[default]
+    BuiltIn,
+    Python,
+    FixedText(String),
+    /// A person types the result.
+    Person,
 }
 
 impl ToolSpec {
@@ -51,22 +80,36 @@ impl ToolSpec {
         let required: Vec<Value> = needed.map(|(key, _)| key.as_str().into()).collect();
         let parameters =
             object! {"type": "object", "properties": properties, "required": required, "additionalProperties": false};
-        Self { name: name.into(), description: description.into(), parameters, strict: false }
+        Self { name: name.into(), description: description.into(), parameters, ..Self::default() }
+    }
+
+    pub fn id(&self) -> &str {
+        if self.renamed_from.is_empty() { &self.name } else { &self.renamed_from }
     }
 
     pub fn properties(&self) -> impl Iterator<Item = (&String, &Value)> {
         self.parameters["properties"].fields()
     }
 
+    /// A schema that is not simple is judged here only as far as wanting an object. The driver must do the rest.
     pub fn check(&self, arguments: &Value) -> Result<(), String> {
-        schema::check(&self.parameters, arguments, "argument").map_err(|mismatch| mismatch.message)
+        let mut rules = if schema::is_simple(&self.parameters) {
+            self.parameters.clone()
+        } else {
+            object! {"additionalProperties": true}
+        };
+        rules.set("type", "object".into());
+        if rules["additionalProperties"].is_null() {
+            rules.set("additionalProperties", false.into());
+        }
+        schema::check(&rules, arguments, "argument").map_err(|mismatch| mismatch.message)
     }
 }
 
 /// A call that has passed every check.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Job {
-    pub tool: String,
+    pub tool: ToolSpec,
     pub arguments: Value,
 }
 
@@ -85,7 +128,7 @@ impl Job {
             format!("The arguments are not valid JSON ({reason}). They were: {}", excerpt(&call.arguments, 300))
         })?;
         tool.check(&arguments)?;
-        Ok(Self { tool: tool.name.clone(), arguments })
+        Ok(Self { tool: tool.clone(), arguments })
     }
 }
 
@@ -117,6 +160,9 @@ pub struct ToolResult {
     pub cached: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub sample: bool,
+    /// What Python printed, and its traceback. For people only.
+    #[serde(skip_serializing_if = "is_default")]
+    pub output: String,
 }
 
 impl ToolResult {
@@ -126,6 +172,14 @@ impl ToolResult {
         let content = if is_json { json::write(&value) } else { value.plain() };
         match limits::TOOL_RESULT.check(content.len()) {
             Ok(()) => Self { content, is_json, ..Self::default() },
+            Err(refusal) => Self::error(Fault::Failed, &refusal),
+        }
+    }
+
+    /// From JSON text that a worker wrote, which is sent as it is.
+    pub fn from_json(text: &str) -> Self {
+        match limits::TOOL_RESULT.check(text.len()) {
+            Ok(()) => Self { content: text.into(), is_json: true, ..Self::default() },
             Err(refusal) => Self::error(Fault::Failed, &refusal),
         }
     }

@@ -26,14 +26,17 @@ Nairobi|Nairobi County|Kenya|Africa/Nairobi|23.0|14.0|26.0|20
 Sydney|New South Wales|Australia|Australia/Sydney|24.5|19.5|27.0|35
 Lima|Lima Province|Peru|America/Lima|22.5|20.0|25.5|1";
 
+/// A city's name and its sample temperature in Celsius.
+pub(super) fn temperatures() -> impl Iterator<Item = (&'static str, f64)> {
+    CITIES.lines().filter_map(|line| Some((line.split('|').next()?, line.split('|').nth(4)?.parse().ok()?)))
+}
+
 /// The label is part of the result, so that the model's answer can carry it too.
 pub fn result(tool: &str, query: &Query) -> ToolResult {
     let cities = CITIES.lines().map(|line| line.split('|').collect::<Vec<_>>());
-    let mut names = Vec::new();
     for city in cities {
         let [name, region, country, zone, now, low, high, chance] = city[..] else { continue };
         let place = Place::read(&object! {"name": name, "admin1": region, "country": country});
-        names.push(name);
         if !query.is_named(&place) {
             continue;
         }
@@ -55,6 +58,10 @@ pub fn result(tool: &str, query: &Query) -> ToolResult {
         }
         return ToolResult { sample: true, note: place.full_name(), ..ToolResult::ok(value) };
     }
-    let message = format!("There is no sample for that city. Samples exist for {}.", names.join(", "));
-    ToolResult { sample: true, ..ToolResult::error(Fault::Failed, &message) }
+    ToolResult { sample: true, ..ToolResult::error(Fault::Failed, &unknown_city()) }
+}
+
+pub(super) fn unknown_city() -> String {
+    let names: Vec<&str> = temperatures().map(|(name, _)| name).collect();
+    format!("There is no sample for that city. Samples exist for {}.", names.join(", "))
 }

@@ -1,14 +1,16 @@
 //! The playground's state, and what its buttons do to it.
 
 use super::opening::Opened;
-use crate::browser::driver::{Driver, Pace};
+use crate::browser::driver::{Driver, Pace, Press};
 use crate::browser::keys::Keys;
 use crate::browser::model::Endpoint;
 use crate::browser::store::Store;
+use crate::browser::toolbox::Toolbox;
 use crate::browser::{Shelf, files, time};
 use crate::json;
 use crate::protocol::{Key, Model, PROVIDERS};
 use crate::run::{Author, Run, Source, State};
+use crate::tools::search;
 use crate::work::Work;
 use leptos::prelude::*;
 use std::rc::Rc;
@@ -32,40 +34,48 @@ pub struct App {
     pub newer: RwSignal<Option<(Work, Run)>>,
     /// Whether the timeline keeps its end in view.
     pub follows: StoredValue<bool>,
-    pace: StoredValue<Pace>,
-    store: StoredValue<Rc<Store>, LocalStorage>,
+    /// Counts the person's own changes. Merely opening a link stores nothing.
+    edits: RwSignal<usize>,
 }
 
 impl App {
     pub fn new(opened: Opened) -> Self {
+        let toolbox = Toolbox::new(opened.store);
         let app = Self {
             work: RwSignal::new(with_own_model(opened.work)),
-            driver: Driver::new(settled(opened.run)),
-            keys: Keys::load(),
+            driver: Driver::new(settled(opened.run), toolbox),
+            keys: toolbox.keys,
             generation: RwSignal::new(0),
             problem: RwSignal::new(opened.problem),
             obstacle: RwSignal::default(),
             unsaved: RwSignal::default(),
             newer: RwSignal::new(opened.newer),
             follows: StoredValue::new(false),
-            pace: StoredValue::new(Pace::Run),
-            store: StoredValue::new_local(Rc::new(opened.store)),
+            edits: RwSignal::new(0),
         };
         Effect::new(move |first: Option<()>| {
-            app.work.track();
+            app.edits.track();
             app.driver.run.track();
-            // Merely opening a link stores nothing.
             first.inspect(|_| app.save());
+        });
+        Effect::new(move |_: Option<()>| {
+            app.generation.track();
+            app.work.write().found.has_tavily_key = !app.keys.get(search::TAVILY).is_empty();
         });
         app
     }
 
     pub fn store(self) -> Rc<Store> {
-        self.store.get_value()
+        self.driver.toolbox.store()
     }
 
     pub fn edit(self, change: impl FnOnce(&mut Work)) {
         change(&mut self.work.write());
+        self.edited();
+    }
+
+    fn edited(self) {
+        self.edits.update(|edits| *edits += 1);
         self.obstacle.set(String::new());
     }
 
@@ -84,20 +94,30 @@ impl App {
         self.driver.run.read().state() != State::Ready
     }
 
-    /// What the Prompt field holds: the lab's prompt at first, and later a follow-up.
+    /// Whether the Prompt field holds a follow-up, and not the lab's prompt. A student's loop takes none.
+    pub fn is_following_up(self) -> bool {
+        self.has_begun() && !self.driver.run.read().is_own_loop() && self.work.read().lab.own_loop.trim().is_empty()
+    }
+
     pub fn prompt(self) -> String {
         let work = self.work.read();
-        if self.has_begun() { work.draft.clone() } else { work.lab.prompt.clone() }
+        if self.is_following_up() { work.draft.clone() } else { work.lab.prompt.clone() }
     }
 
     pub fn set_prompt(self, text: String) {
-        let has_begun = self.has_begun();
-        self.edit(|work| *(if has_begun { &mut work.draft } else { &mut work.lab.prompt }) = text);
+        let is_follow_up = self.is_following_up();
+        self.edit(|work| *(if is_follow_up { &mut work.draft } else { &mut work.lab.prompt }) = text);
     }
 
     pub fn script_is_off(self) -> bool {
         let work = self.work.read();
-        work.source == Source::Script && !work.script_fits(&self.driver.run.read())
+        // A student's loop starts afresh each time.
+        work.source == Source::Script
+            && !if self.is_following_up() {
+                work.script_fits(&self.driver.run.read())
+            } else {
+                work.script_fits(&Run::default())
+            }
     }
 
     pub fn is_your_turn(self) -> bool {
@@ -125,11 +145,13 @@ impl App {
         if self.driver.is_running() {
             return;
         }
-        self.pace.set_value(pace);
-        if self.is_your_turn() && self.prompt().trim().is_empty() {
+        self.driver.pace.set_value(pace);
+        self.follows.set_value(true);
+        if self.is_your_turn() && self.work.read().draft.trim().is_empty() {
             self.send_reply();
-        } else {
-            self.obstacle.set(self.begin(pace).err().unwrap_or_default());
+        } else if !self.driver.open_gate() {
+            self.obstacle.set(String::new());
+            self.begin().unwrap_or_else(|obstacle| self.obstacle.set(obstacle));
         }
     }
 
@@ -143,19 +165,24 @@ impl App {
         if let Err(reason) = run.configure(time::now(), &settings) {
             return self.obstacle.set(reason);
         }
+        let turns = run.turns().count();
         run.request(time::now()).inspect(|_| run.stand_in(time::now(), Author::Person, reply));
-        if run.state() != State::Failed {
+        if run.turns().count() > turns {
             self.edit(|work| work.reply = Default::default());
         }
         drop(run);
         self.follows.set_value(true);
-        if self.pace.get_value() == Pace::Run {
-            self.driver.start(Pace::Run, self.work.get(), Key::default());
+        if !self.driver.open_gate() && self.driver.pace.get_value() == Pace::Run {
+            let press = Press { work: self.work.get(), key: Key::default() };
+            self.driver.start(Box::pin(async move { self.driver.drive(&press).await }));
         }
     }
 
     pub fn new_conversation(self) {
-        self.open(Work { draft: String::new(), reply: Default::default(), ..self.work.get() }, Run::default());
+        self.open(
+            Work { draft: String::new(), reply: Default::default(), is_recording: false, ..self.work.get() },
+            Run::default(),
+        );
     }
 
     /// The conversation that was open stays among the earlier ones.
@@ -186,42 +213,60 @@ impl App {
         self.problem.set(outcome.err().unwrap_or_default());
     }
 
-    fn begin(self, pace: Pace) -> Result<(), String> {
+    fn begin(self) -> Result<(), String> {
         if self.script_is_off() {
             return Err("Choose who answers first.".into());
         }
         let source = self.work.read().source;
-        let key = if source == Source::Model { self.endpoint(true)?.key } else { Key::default() };
+        let key = match source {
+            Source::Model => self.endpoint(true).inspect_err(|_| reveal_settings())?.key,
+            _ => Key::default(),
+        };
         let state = self.driver.run.read().state();
         // A script cannot pick up after a failure or a stop.
         let is_over =
             state == State::Answered || source == Source::Script && matches!(state, State::Failed | State::Stopped);
-        if is_over && self.prompt().trim().is_empty() {
+        if self.has_begun() && (!self.is_following_up() || is_over && self.prompt().trim().is_empty()) {
             self.new_conversation();
         }
-        let message = self.prompt().trim().to_string();
-        if message.is_empty() && !self.has_begun() {
+        let message = self.prompt();
+        if message.trim().is_empty() && !self.has_begun() && self.work.read().lab.own_loop.trim().is_empty() {
             return Err("Write a prompt first.".into());
         }
-        let work = self.work.get();
-        {
-            let mut run = self.driver.run.write();
-            run.configure(time::now(), &work.settings())?;
-            match message.as_str() {
-                "" => run.resume(time::now()),
-                message => run.say(time::now(), message)?,
-            }
+        let press = Press { work: self.work.get(), key };
+        if source != Source::Script {
+            // Fetched while the model works, so that its answer does not wait for it.
+            spawn_local(async { drop(super::widgets::load_markdown().await) });
         }
-        self.edit(|work| work.draft.clear());
-        self.follows.set_value(true);
-        self.driver.start(pace, work, key);
-        // Fetched while the model and the tools work, so that the answer does not wait for it.
-        spawn_local(async { drop(super::widgets::load_markdown().await) });
+        self.driver.start(Box::pin(async move {
+            self.carry_out(press, message).await.unwrap_or_else(|obstacle| self.obstacle.set(obstacle))
+        }));
+        Ok(())
+    }
+
+    async fn carry_out(self, mut press: Press, message: String) -> Result<(), String> {
+        self.driver.toolbox.survey(&mut press.work).await?;
+        self.work.write().learn_python(&press.work.lab.python, press.work.found.clone());
+        self.work.write().found.tables = press.work.found.tables.clone();
+        if press.work.source == Source::Script && self.script_is_off() {
+            return Err("Choose who answers first.".into());
+        }
+        if !press.work.lab.own_loop.trim().is_empty() {
+            return self.driver.drive_own_loop(&press).await;
+        }
+        self.driver.run.write().configure(time::now(), &press.work.settings())?;
+        match message.trim() {
+            "" => self.driver.run.write().resume(time::now()),
+            text => self.driver.run.write().say(time::now(), text)?,
+        }
+        // More may have been typed while the tools loaded.
+        self.edit(|work| work.draft = work.draft.strip_prefix(&message).unwrap_or(&work.draft).into());
+        self.driver.drive(&press).await;
         Ok(())
     }
 
     fn leave(self) {
-        if self.driver.is_running() {
+        if self.driver.has_task() {
             self.driver.stop();
             self.save();
         }
@@ -241,9 +286,9 @@ impl App {
     }
 }
 
-/// A request that was in flight when the run was saved will never be answered.
+/// A request that was in flight when the run was saved will never be answered, and a student's loop is gone.
 fn settled(mut run: Run) -> Run {
-    if run.state() == State::AwaitingReply {
+    if run.state() == State::AwaitingReply || run.is_own_loop() {
         run.stop(time::now(), "");
     }
     run
@@ -254,4 +299,13 @@ fn with_own_model(mut work: Work) -> Work {
     let last = || json::from_value(&json::parse(&Shelf::Device.get(LAST_MODEL)?).ok()?).ok();
     work.lab.model = work.lab.model.or_else(last).or_else(|| Some(PROVIDERS[0].model("")));
     work
+}
+
+/// On a phone the model's fields are above the timeline, often out of view.
+pub fn reveal_settings() {
+    for scroller in
+        [".columns", ".settings"].into_iter().filter_map(|selector| document().query_selector(selector).ok()?)
+    {
+        scroller.set_scroll_top(0);
+    }
 }

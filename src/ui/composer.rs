@@ -6,7 +6,7 @@ use crate::browser::driver::Pace;
 use crate::browser::{host_of, origin_of, site};
 use crate::lab::Lab;
 use crate::protocol::advise;
-use crate::run::{Item, Run, Source, State, react};
+use crate::run::{Item, Run, Source, State, Step};
 use crate::tools::{Fault, open_meteo, samples};
 use crate::words::{count, excerpt};
 use crate::work::Work;
@@ -18,8 +18,7 @@ const OLLAMA_CONTEXT: u64 = 4096;
 pub fn view(app: App) -> AnyView {
     let driver = app.driver;
     let is_idle = move || !driver.is_running();
-    let can_stop =
-        move || driver.is_running() || matches!(driver.run.read().state(), State::NeedsReply | State::NeedsResults);
+    let can_stop = move || driver.is_running() || driver.run.read().is_under_way();
     let on_key = move |event: web_sys::KeyboardEvent| {
         // Safari ends a composition before this event, and marks it only by the key code.
         if event.key() == "Enter" && !event.shift_key() && !event.is_composing() && event.key_code() != 229 {
@@ -33,6 +32,7 @@ pub fn view(app: App) -> AnyView {
             {show(move || app.script_is_off(), move || other_sources(app))}
             {show(move || weather_is_down(app), move || sample_offer(app))}
             {keyed(move || context_warning(app), move || paragraph("notice", &context_warning(app)))}
+            {show(move || !driver.toolbox.questions.read().is_empty(), move || crate::panel!(panels, super::tool_details::question, app))}
             {alert(move || app.obstacle.get())}
             <div class="entry">
                 <textarea
@@ -64,9 +64,17 @@ pub fn view(app: App) -> AnyView {
 fn status(app: App) -> String {
     let run = app.driver.run.read();
     let calls = || count(run.last_turn().map_or(0, |(_, turn)| turn.slots.len()), "call");
+    let toolbox = app.driver.toolbox;
     match (run.state(), app.driver.is_running()) {
+        _ if !toolbox.questions.read().is_empty() => "Paused: type the tool's result".into(),
+        // The figure changes too often to be read aloud, and is beside the status.
+        (_, true) if !toolbox.loading.read().is_empty() => "Running: loading the tools".into(),
+        (State::InOwnLoop, true) => "Running your loop".into(),
+        (State::InOwnLoop, false) => "Paused inside your loop".into(),
+        (State::TurnLimit, _) if run.is_own_loop() => "Turn limit reached".into(),
         (State::NeedsResults, true) => format!("Running {}", calls()),
         (State::NeedsReply | State::AwaitingReply, true) => "Running: waiting for the model".into(),
+        (_, true) => "Running".into(),
         (State::NeedsResults, false) => format!("Paused: the model asked for {}, not yet run", calls()),
         (State::NeedsReply, _) if app.work.read().source == Source::Person => "Paused: your turn as the model".into(),
         (State::NeedsReply | State::AwaitingReply, _) => "Paused: the next request is not yet sent".into(),
@@ -80,6 +88,7 @@ fn status(app: App) -> String {
 
 fn failure(run: &Run) -> &'static str {
     let causes = run.rows().iter().rev().filter_map(|row| match &row.item {
+        Item::Loop(step) if matches!(**step, Step::End { .. }) => Some("Your code raised an error"),
         Item::Setback(setback) => Some(advise(setback.failure.cause, &row.settings.model(), &origin_of(&site())).cause),
         _ => None,
     });
@@ -88,7 +97,7 @@ fn failure(run: &Run) -> &'static str {
 
 fn placeholder(app: App) -> &'static str {
     match app.driver.run.read().state() {
-        State::Ready => "Ask something",
+        _ if !app.is_following_up() => "Ask something",
         _ if app.driver.is_running() => "Write a follow-up",
         _ if app.is_your_turn() => "Reply above as the model, or write a follow-up here",
         State::Answered => "Write a follow-up, or press Run to start over",
@@ -99,8 +108,15 @@ fn placeholder(app: App) -> &'static str {
 
 /// Where a press of Run sends things. It stays in view.
 fn destination(app: App) -> String {
-    let model = app.model();
-    match app.work.read().source {
+    let loading = app.driver.toolbox.loading.get();
+    if !loading.is_empty() {
+        return loading;
+    }
+    // A run that is under way keeps the model that it began with.
+    let running = Some(app.driver.run.read().settings().clone()).filter(|_| app.driver.has_task() && app.has_begun());
+    let (source, model) =
+        running.map_or_else(|| (app.work.read().source, app.model()), |own| (own.source, own.model()));
+    match source {
         Source::Script => "Replies come from a script, not a model".into(),
         Source::Person => "You are the model".into(),
         Source::Model if model.check_url().is_err() => "No server is chosen".into(),
@@ -111,11 +127,18 @@ fn destination(app: App) -> String {
 }
 
 fn other_sources(app: App) -> AnyView {
-    let choose = move |label, source| button(label, "", move || app.edit(|work| work.source = source));
+    let choose = move |label, source| {
+        button(label, "", move || {
+            app.edit(|work| work.source = source);
+            if source == Source::Model {
+                super::app::reveal_settings();
+            }
+        })
+    };
     let restore = move || {
         let work = app.work.get();
         let lab = Lab { model: work.lab.model.clone(), ..work.original.clone() };
-        app.open(Work { lab, draft: String::new(), ..work }, Run::default());
+        app.open(Work { lab, draft: String::new(), is_recording: false, ..work }, Run::default());
     };
     group(
         "notice",
@@ -138,18 +161,24 @@ fn weather_is_down(app: App) -> bool {
         && !app.driver.is_running()
         && recent.any(|(row, (call, result))| {
             matches!(result.and_then(|result| result.fault), Some(Fault::Unavailable | Fault::TimedOut))
-                && open_meteo::serves(&react::tool_name(&row.settings, &call))
+                && open_meteo::serves(&row.settings.tool_id(&call))
         })
 }
 
 fn sample_offer(app: App) -> AnyView {
     let use_samples = move || {
-        app.new_conversation();
+        // The question is asked again: a script from its start, a model as a follow-up.
+        let question = app.driver.run.read().messages().last().map(String::from);
         app.edit(|work| work.sample_weather = true);
+        match question.filter(|_| app.work.read().source != Source::Script) {
+            Some(question) if app.prompt().trim().is_empty() => app.set_prompt(question),
+            Some(_) => {}
+            None => app.new_conversation(),
+        }
         app.go(Pace::Run);
     };
     let text =
-        format!("Open-Meteo is not answering. You can start over with made-up sample weather for {}.", samples::DATE);
+        format!("Open-Meteo is not answering. You can ask again with made-up sample weather for {}.", samples::DATE);
     group("notice", [paragraph("", &text), button("Use sample weather", "", use_samples)])
 }
 

@@ -14,34 +14,31 @@ use wasm_bindgen_futures::spawn_local;
 enum Outcome {
     Note(String),
     Works(String),
-    Fails(Model, Failure),
+    Fails(Failure),
 }
 
 pub fn test(app: App) -> AnyView {
-    // An outcome is about one model, and goes when that changes.
-    keyed(
-        move || crate::json::write(&app.model()),
-        move || {
-            let outcome = RwSignal::new(Outcome::Note(String::new()));
-            let start = move || match app.endpoint(true) {
-                Err(missing) => outcome.set(Outcome::Note(missing)),
-                Ok(endpoint) => {
-                    outcome.set(Outcome::Note("Asking the model for the word \"ready\"…".into()));
-                    let timeout = app.work.read().lab.reply_timeout;
-                    spawn_local(async move { drop(outcome.try_set(ask_for_ready(endpoint, timeout).await)) });
-                }
-            };
-            let shown = live(move || match outcome.get() {
-                Outcome::Note(text) => hint(&text),
-                Outcome::Works(text) => paragraph("success", &text),
-                Outcome::Fails(model, failure) => group("card failure", [explanation(&failure, &model)]),
-            });
-            all([
-                button("Test connection", "", start),
-                view! { <div class="outcome" aria-live="polite">{shown}</div> }.into_any(),
-            ])
-        },
-    )
+    // With the model that it is about, since it is shown only while that is chosen.
+    let outcome = RwSignal::new(None::<(Model, Outcome)>);
+    let start = move || {
+        let model = app.model();
+        let report = move |news| drop(outcome.try_set(Some((model.clone(), news))));
+        match app.endpoint(true) {
+            Err(missing) => report(Outcome::Note(missing)),
+            Ok(endpoint) => {
+                report(Outcome::Note("Asking the model for the word \"ready\"…".into()));
+                let timeout = app.work.read().lab.reply_timeout;
+                spawn_local(async move { report(ask_for_ready(endpoint, timeout).await) });
+            }
+        }
+    };
+    let shown = live(move || match outcome.get().filter(|(model, _)| *model == app.model()) {
+        None => nothing(),
+        Some((_, Outcome::Note(text))) => hint(&text),
+        Some((_, Outcome::Works(text))) => paragraph("success", &text),
+        Some((model, Outcome::Fails(failure))) => group("card failure", [explanation(&failure, &model)]),
+    });
+    all([button("Test connection", "", start), announced(shown)])
 }
 
 async fn ask_for_ready(endpoint: Endpoint, timeout: f64) -> Outcome {
@@ -55,7 +52,7 @@ async fn ask_for_ready(endpoint: Endpoint, timeout: f64) -> Outcome {
             }
             Err(failure) => match prompt.remedy_for(&failure) {
                 Some(quirk) => prompt.quirks.push(quirk),
-                None => return Outcome::Fails(endpoint.model.clone(), endpoint.diagnose(failure).await),
+                None => return Outcome::Fails(endpoint.diagnose(failure).await),
             },
         }
     }

@@ -33,10 +33,12 @@ fn list(app: App) -> AnyView {
 
 fn row(app: App, record: &Record, refresh: impl Live<()> + Copy) -> AnyView {
     let id = StoredValue::new(record.id.clone());
+    let files = StoredValue::new(record.work.files.clone());
     let open = move || spawn_local(async move { app.reopen(&id.get_value()).await });
     let delete = move || {
         spawn_local(async move {
-            app.report(app.store().delete(&id.get_value()).await);
+            let deleted = app.store().delete(&id.get_value()).await;
+            app.report(deleted.and(app.store().drop_unused(&files.get_value()).await));
             refresh();
         });
     };

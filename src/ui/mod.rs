@@ -1,15 +1,20 @@
 //! The Leptos components. Rules live in the core; these only show it and pass on what people do.
 
 mod app;
+mod code_editor;
 mod composer;
 mod connection;
+mod database_panel;
 mod earlier;
 mod model_panel;
 mod opening;
 mod page;
+mod python_panel;
 mod schema_form;
 mod settings_panel;
 mod timeline;
+mod tool_definition;
+mod tool_details;
 mod tools_panel;
 mod widgets;
 mod your_turn;

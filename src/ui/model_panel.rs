@@ -31,7 +31,18 @@ pub fn view(app: App) -> AnyView {
             show(is(Source::Script), || hint("Replies written in advance. The tools really run.")),
             show(is(Source::Person), || hint("You see what a model would see, and write its reply.")),
             show(is(Source::Model), move || panel!(model, model_fields, app)),
-            show(move || app.keys.any(), move || button("Forget my keys", "quiet", move || app.keys.forget_all())),
+            show(
+                move || app.keys.any(),
+                move || {
+                    button("Forget my keys", "quiet", move || {
+                        // A loop that is under way holds its key.
+                        if app.driver.has_task() {
+                            app.driver.stop();
+                        }
+                        app.keys.forget_all();
+                    })
+                },
+            ),
         ],
     )
 }
@@ -75,6 +86,11 @@ fn address(app: App) -> AnyView {
         // A refused address might hold a key, so it is not kept.
         let checked = model.check_url();
         problem.set(checked.err().unwrap_or_default().into());
+        // A key typed before any address was meant for this one. Typing it was the user's own act.
+        if checked.is_ok() && app.model().base_url.is_empty() && !app.keys.typed("").is_empty() {
+            app.keys.set(&model.base_url, &app.keys.typed(""));
+            app.keys.set("", "");
+        }
         app.set_model(if checked.is_ok() { model } else { Model { base_url: String::new(), ..model } });
     };
     let protocols = Protocol::ALL.iter().map(|(_, id, name)| (id.to_string(), name.to_string())).collect();
@@ -93,16 +109,11 @@ fn address(app: App) -> AnyView {
 
 fn key_fields(app: App) -> AnyView {
     let (keys, url) = (app.keys, move || app.model().base_url);
-    let remember = move |on| {
-        if !keys.remember(&url(), on) {
-            app.problem.set("The browser blocks storage here, so the key cannot be remembered.".into());
-        }
-    };
     let about = move || {
         let model = app.model();
         let provider = model.provider();
         let text = match model.check_url() {
-            Err(_) => "Enter the base URL first: a key belongs to one server.".into(),
+            Err(_) => "A key belongs to one server. Enter its base URL.".into(),
             Ok(()) if is_loopback(&model.base_url) => "A server on this machine needs no key.".into(),
             Ok(()) => format!("The key goes only to {}. ", host_of(&model.base_url)),
         };
@@ -122,11 +133,17 @@ fn key_fields(app: App) -> AnyView {
         show(move || app.model().provider().id == "openrouter", move || button("Sign in with OpenRouter", "", sign_in)),
         Field { is_secret: true, ..Field::new("API key") }.view(move || keys.typed(&url()), set_key),
         keyed(url, about),
-        show(
-            move || !keys.typed(&url()).is_empty() || app.model().provider().is_hosted(),
-            move || toggle(Toggle::Checkbox, "Remember on this device", move || keys.is_remembered(&url()), remember),
-        ),
+        show(move || !keys.typed(&url()).is_empty() || app.model().provider().is_hosted(), move || remember(app, url)),
     ])
+}
+
+pub fn remember(app: App, url: impl Live<String> + Copy) -> AnyView {
+    let set = move |on| {
+        if !app.keys.remember(&url(), on) {
+            app.problem.set("The browser blocks storage here, so the key cannot be remembered.".into());
+        }
+    };
+    toggle(Toggle::Checkbox, "Remember on this device", move || app.keys.is_remembered(&url()), set)
 }
 
 /// Fetched only when the user turns to it: opening a link sends nothing.

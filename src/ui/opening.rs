@@ -58,8 +58,11 @@ pub async fn open_page() -> Opened {
         named.as_ref().map(|(_, url)| parse_url(url).map_or(url.clone(), |url| url.href())).unwrap_or_default();
     let load = async {
         let Some((kind, url)) = &named else { return Kind::Lab.read(lab::EXAMPLE.into()).await };
-        let read = async { kind.read(files::fetch(&address, kind.limit()).await?).await };
-        read.await.map_err(|reason| cannot_open(url, &reason))
+        let read = async {
+            let (work, run) = kind.read(files::fetch(&address, kind.limit()).await?).await?;
+            Ok((Work { address: address.clone(), ..work }, run))
+        };
+        read.await.map_err(|reason: String| cannot_open(url, &reason))
     };
     let (file, (store, saved, trouble)) = futures::future::join(load, restore(&address)).await;
     let problem = file.as_ref().err().cloned().or(trouble).unwrap_or_default();

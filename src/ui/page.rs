@@ -3,8 +3,10 @@
 use super::app::App;
 use super::opening::{Kind, cannot_open};
 use super::widgets::*;
-use super::{composer, earlier, model_panel, settings_panel, timeline, tools_panel};
-use crate::browser::{files, query};
+use super::{composer, database_panel, earlier, model_panel, python_panel, settings_panel, timeline, tools_panel};
+use crate::browser::{files, query, time};
+use crate::run::{Author, Run};
+use crate::words::excerpt;
 use crate::work::Work;
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
@@ -24,7 +26,7 @@ pub fn page(app: App) -> AnyView {
                 {notices(app)}
                 <div class="columns">
                     <section class="settings" aria-label="Settings">
-                        {model_panel::view(app)} {tools_panel::view(app)} {settings_panel::view(app)} {earlier::view(app)}
+                        {model_panel::view(app)} {tools_panel::view(app)} {python_panel::view(app)} {database_panel::view(app)} {settings_panel::view(app)} {earlier::view(app)}
                     </section>
                     {timeline::view(app)}
                 </div>
@@ -59,10 +61,22 @@ fn notices(app: App) -> AnyView {
         "notices",
         [
             alert(move || app.problem.get()),
+            show(move || app.work.read().is_recording, move || paragraph("notice", &recording(&app.driver.run.read()))),
             show(move || app.newer.read().is_some(), newer),
             show(move || !app.unsaved.read().is_empty(), unsaved),
         ],
     )
+}
+
+/// Says whose replies an opened run holds, and from when.
+fn recording(run: &Run) -> String {
+    let Some((row, turn)) = run.turns().next() else { return "This run was opened from a file.".into() };
+    let who = match turn.reply.author {
+        Author::Script => "a script".into(),
+        Author::Person => "a person playing the model".into(),
+        _ => excerpt(&row.settings.model().name, 60),
+    };
+    format!("Recording of {who}, made {}. Its results are from then.", time::moment(row.at))
 }
 
 fn file_menu(app: App) -> AnyView {
@@ -101,7 +115,7 @@ fn close_menu() {
     document().query_selector("details.menu").ok().flatten().map(|menu| menu.remove_attribute("open"));
 }
 
-async fn open_file(app: App, file: &web_sys::File) -> Result<(), String> {
+pub async fn open_file(app: App, file: &web_sys::File) -> Result<(), String> {
     let kind = if file.name().to_ascii_lowercase().ends_with(".json") { Kind::Run } else { Kind::Lab };
     let (work, run) = kind.read(files::read(file, kind.limit()).await?).await?;
     // The page's own source has not changed just because another file is open in it.

@@ -30,11 +30,14 @@ fn fields(app: App) -> AnyView {
         let tool_choice = move || {
             let mut choices =
                 options(&[("", "Not sent (auto)"), ("auto", "auto"), ("none", "none"), ("required", "required")]);
-            choices.extend(app.work.read().lab.tools.iter().map(|name| (name.clone(), name.clone())));
+            choices.extend(app.work.read().settings().tools.iter().map(|tool| (tool.id().into(), tool.name.clone())));
             chosen(app, "Tool choice", "tool_choice", choices)
         };
         all([
-            keyed(move || app.work.read().lab.tools.join(" "), tool_choice),
+            keyed(
+                move || app.work.read().settings().tools.iter().map(|tool| format!("{} ", tool.name)).collect(),
+                tool_choice,
+            ),
             chosen(app, "Parallel calls", "parallel_tool_calls", options(&parallel)),
         ])
     };
@@ -81,7 +84,7 @@ fn change(app: App, key: &str, typed: &str) -> Result<(), String> {
 }
 
 /// Held to the same rule as the lab file's key.
-fn checked(app: App, field: Field, key: &'static str) -> AnyView {
+pub fn checked(app: App, field: Field, key: &'static str) -> AnyView {
     let problem = RwSignal::new(String::new());
     let set = move |typed: String| {
         problem.set(change(app, key, &typed).err().map(|reason| reason + " It is unchanged.").unwrap_or_default())

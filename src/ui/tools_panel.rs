@@ -1,19 +1,73 @@
-//! The tools: a switch for each, what the model is told about it, and a form that runs it with no model.
+//! The list of tools, each with its switch. The lab's own come first, and the rest are folded away.
 
 use super::app::App;
 use super::widgets::*;
-use super::{schema_form, timeline};
-use crate::browser;
-use crate::json;
+use super::{tool_definition, tool_details};
 use crate::lab::CallStyle;
-use crate::protocol::Call;
 use crate::run::react;
-use crate::tools::{self, BuiltIn, Fault, Job, ToolResult, samples};
+use crate::tools::{Runs, ToolSpec, samples, toolset};
+use crate::{json, on_demand};
 use leptos::prelude::*;
-use wasm_bindgen_futures::spawn_local;
+
+/// How many built-in tools are in view when the lab names none.
+const FIRST_TOOLS: usize = 4;
+
+/// A tool in the list. Its kind is part of its identity, since a function may share a built-in tool's name.
+#[derive(Clone, Copy)]
+pub struct Listed {
+    pub app: App,
+    /// Before the lab's rewording.
+    pub tool: Memo<ToolSpec>,
+}
+
+impl Listed {
+    pub fn id(self) -> String {
+        self.tool.read().name.clone()
+    }
+
+    pub fn reworded(self) -> ToolSpec {
+        toolset::reworded(&self.app.work.read().lab, &self.tool.read())
+    }
+}
 
 pub fn view(app: App) -> AnyView {
-    let uses_samples = move || app.work.read().sample_weather;
+    let tools = Memo::new(move |_| {
+        let work = app.work.read();
+        toolset::available(
+            &work.lab,
+            &toolset::Found { has_tavily_key: work.searches_with_tavily(), ..work.found.clone() },
+        )
+    });
+    let is_in_view = move |position: usize, tool: &ToolSpec| {
+        let own = &app.work.read().original;
+        let is_bare = own.tools.is_empty() && own.python.is_empty() && own.tool == crate::object! {};
+        tool.runs != Runs::BuiltIn || own.tools.contains(&tool.name) || is_bare && position < FIRST_TOOLS
+    };
+    let keys = move |in_view: bool| {
+        let tools = tools.read();
+        tools
+            .iter()
+            .enumerate()
+            .filter(|(position, tool)| is_in_view(*position, tool) == in_view)
+            .map(|(_, tool)| key(tool))
+            .collect::<Vec<_>>()
+    };
+    let list = move |in_view| {
+        each(
+            move || keys(in_view),
+            move |own| {
+                // A tool that has just gone is still read once, before its row is taken down.
+                let find = move |last: Option<&ToolSpec>| {
+                    tools.read().iter().find(|tool| key(tool) == own).or(last).cloned().unwrap_or_default()
+                };
+                row(Listed { app, tool: Memo::new(find) })
+            },
+        )
+    };
+    let more_tools = move || {
+        let on = keys(false).iter().filter(|key| app.work.read().lab.tools.contains(key)).count();
+        span("", &if on == 0 { "More tools".into() } else { format!("More tools ({on} on)") })
+    };
     let samples = move || {
         let text = format!("The weather tools give made-up samples for {}.", samples::DATE);
         group(
@@ -26,59 +80,66 @@ pub fn view(app: App) -> AnyView {
     };
     group(
         "panel",
-        [heading("Tools"), all(tools::BUILT_IN.iter().map(|tool| row(app, tool))), show(uses_samples, samples)],
-    )
-}
-
-fn row(app: App, tool: &'static BuiltIn) -> AnyView {
-    let (name, spec) = (tool.name, tool.spec());
-    let is_on = move || app.work.read().lab.tools.iter().any(|own| own == name);
-    let fits_react = react::sole_parameter(&spec).is_some();
-    let is_left_out = move || !fits_react && is_on() && app.work.read().lab.call_style == CallStyle::React;
-    group(
-        "tool",
         [
-            toggle(Toggle::Switch, name, is_on, move |on| app.edit(|work| work.lab.switch_tool(name, on))),
-            hint(&spec.description),
-            show(is_left_out, || paragraph("note", "Not offered: the react style takes only tools with one argument.")),
-            fold("more try", all([span("", "Try it"), span("unseen", &format!(": {name}"))]), move || {
-                deferred(crate::on_demand!(panels, fn(App, &BuiltIn) -> AnyView, try_it), move |view| view(app, tool))
-            }),
+            heading("Tools"),
+            list(true),
+            show(move || app.work.read().sample_weather, samples),
+            fold("more", live(more_tools), move || group("stack", [list(false)])),
+            more("Define a tool without code", move || crate::panel!(panels, tool_definition::create, app)),
         ],
     )
 }
 
-fn try_it(app: App, tool: &BuiltIn) -> AnyView {
-    let (arguments, tool) = (RwSignal::new(tool.example.to_string()), tool.spec());
-    let (outcome, is_busy) = (RwSignal::new(None::<ToolResult>), RwSignal::new(false));
-    let (name, schema, form) =
-        (tool.name.clone(), json::pretty(&json::to_value(&tool)), schema_form::view(tool.clone(), arguments));
-    let call = move || {
-        let admitted = Job::admit(std::slice::from_ref(&tool), &Call::new("", &tool.name, arguments.get()));
-        let work = app.work.get();
-        is_busy.set(true);
-        spawn_local(async move {
-            let result = match admitted {
-                Ok(job) => browser::tools::run(&job, &work).await,
-                Err(reason) => ToolResult::error(Fault::Refused, &reason),
-            };
-            outcome.try_set(Some(result));
-            is_busy.try_set(false);
-        });
+fn key(tool: &ToolSpec) -> String {
+    let kind = match tool.runs {
+        Runs::BuiltIn => "",
+        Runs::Python => " python",
+        Runs::FixedText(_) | Runs::Person => " defined",
     };
-    let shown = live(move || {
-        outcome.with(|result| {
-            result.as_ref().map_or_else(nothing, |result| timeline::result::card(&name, result, nothing()))
+    format!("{}{kind}", tool.name)
+}
+
+fn row(listed: Listed) -> AnyView {
+    let Listed { app, tool } = listed;
+    let is_on = move || toolset::is_on(&app.work.read().lab, &tool.read());
+    let switch = move || {
+        toggle(Toggle::Switch, &listed.reworded().name, is_on, move |on| {
+            app.edit(|work| work.lab.switch_tool(&tool.read(), on))
         })
-    });
+    };
+    let remark = move || {
+        let (work, tool) = (app.work.read(), tool.read());
+        let is_replaced = || work.settings().tools.iter().any(|own| own.id() == tool.name && own.runs != tool.runs);
+        match () {
+            _ if !is_on() => "",
+            _ if is_replaced() => "Not offered: your own tool of this name replaces it.",
+            _ if work.lab.call_style == CallStyle::React && react::sole_parameter(&tool).is_none() => {
+                "Not offered: the react style takes only tools with one argument."
+            }
+            _ => "",
+        }
+    };
+    let about = move || {
+        let kind = match tool.read().runs {
+            Runs::BuiltIn => "",
+            Runs::Python => "Python. ",
+            Runs::FixedText(_) => "Fixed text. ",
+            Runs::Person => "You type its result. ",
+        };
+        hint(&format!(
+            "{kind}{}",
+            crate::words::excerpt(listed.reworded().description.lines().next().unwrap_or(""), 200)
+        ))
+    };
+    let details =
+        move || deferred(on_demand!(panels, fn(Listed) -> AnyView, tool_details::view), move |view| view(listed));
     group(
-        "stack",
+        "tool",
         [
-            form,
-            button_if("Call it", "", move || !is_busy.get(), call),
-            view! { <div class="outcome" aria-live="polite">{shown}</div> }.into_any(),
-            hint("What the model is told:"),
-            code(schema),
+            keyed(move || json::write(&listed.reworded().name), switch),
+            live(about),
+            live(move || paragraph("note", remark())),
+            fold("more try", all([span("", "Try it"), span("unseen", &format!(": {}", listed.id()))]), details),
         ],
     )
 }

@@ -41,13 +41,30 @@ pub fn live(view: impl Live<AnyView>) -> AnyView {
     erased(Arc::new(view))
 }
 
+/// One view for each key. A view is drawn once, and stays while its key does.
+pub fn each(keys: impl Live<Vec<String>>, view: impl Fn(String) -> AnyView + Send + Sync + 'static) -> AnyView {
+    fn erased(keys: Getter<Vec<String>>, view: Arc<dyn Fn(String) -> AnyView + Send + Sync>) -> AnyView {
+        let keys = Memo::new(move |_| keys());
+        view! { <For each=move || keys.get() key=String::clone children=move |key| untrack(|| view(key)) /> }.into_any()
+    }
+    erased(Arc::new(keys), Arc::new(view))
+}
+
 /// Drawn afresh only when `key` changes, so that fields inside keep their focus.
 pub fn keyed(key: impl Live<String>, view: impl Live<AnyView>) -> AnyView {
     fn erased(key: Getter<String>, view: Getter<AnyView>) -> AnyView {
-        let key = Memo::new(move |_| key());
-        view! { <For each=move || [key.get()] key=String::clone children=move |_| untrack(&*view) /> }.into_any()
+        each(move || vec![key()], move |_| view())
     }
     erased(Arc::new(key), Arc::new(view))
+}
+
+/// A list that only grows, so each row is drawn once.
+pub fn growing(count: impl Live<usize>, row: impl Fn(usize) -> AnyView + Send + Sync + 'static) -> AnyView {
+    fn erased(count: Getter<usize>, row: Arc<dyn Fn(usize) -> AnyView + Send + Sync>) -> AnyView {
+        let count = Memo::new(move |_| count());
+        view! { <For each=move || 0..count.get() key=|position| *position children=move |position| untrack(|| row(position)) /> }.into_any()
+    }
+    erased(Arc::new(count), Arc::new(row))
 }
 
 pub fn show(condition: impl Live<bool>, view: impl Live<AnyView>) -> AnyView {
@@ -93,6 +110,11 @@ pub fn alert(text: impl Live<String>) -> AnyView {
     erased(Arc::new(text))
 }
 
+/// A screen reader hears what arrives in it.
+pub fn announced(content: AnyView) -> AnyView {
+    view! { <div class="outcome" aria-live="polite">{content}</div> }.into_any()
+}
+
 pub fn link(url: &str, text: &str) -> AnyView {
     view! { <a href=url.to_string() target="_blank" rel="noopener noreferrer">{text.to_string()}</a> }.into_any()
 }
@@ -113,6 +135,9 @@ pub fn long_text(class: &'static str, text: &str) -> AnyView {
 pub fn markdown(text: &str) -> AnyView {
     if text.len() > SHOWN_CHARACTERS * 4 {
         return long_text("plain", text);
+    }
+    if crate::markdown::is_plain(text) {
+        return when(!text.trim().is_empty(), || group("markdown", [paragraph("", text.trim())]));
     }
     let (source, plain) = (text.to_string(), text.to_string());
     let rendered =
@@ -207,18 +232,22 @@ pub fn button_if(label: &str, class: &'static str, enabled: impl Live<bool>, pre
 
 /// Its content is built when it is opened, so a long run pays only for what is looked at.
 pub fn fold(class: &'static str, summary: AnyView, content: impl Live<AnyView>) -> AnyView {
-    fn erased(class: &'static str, summary: AnyView, content: Getter<AnyView>) -> AnyView {
-        let is_open = RwSignal::new(false);
+    fold_from(false, class, summary, content)
+}
+
+pub fn fold_from(open: bool, class: &'static str, summary: AnyView, content: impl Live<AnyView>) -> AnyView {
+    fn erased(open: bool, class: &'static str, summary: AnyView, content: Getter<AnyView>) -> AnyView {
+        let is_open = RwSignal::new(open);
         let toggle = move |event| is_open.set(event_target::<web_sys::HtmlDetailsElement>(&event).open());
         view! {
-            <details class=class on:toggle=toggle>
+            <details class=class open=open on:toggle=toggle>
                 <summary>{summary}</summary>
                 {show(move || is_open.get(), move || content())}
             </details>
         }
         .into_any()
     }
-    erased(class, summary, Arc::new(content))
+    erased(open, class, summary, Arc::new(content))
 }
 
 pub fn more(summary: &str, content: impl Live<AnyView>) -> AnyView {

@@ -4,9 +4,7 @@ use super::app::App;
 use super::schema_form;
 use super::widgets::*;
 use crate::json::{self, Json, Value};
-use crate::lab::CallStyle;
 use crate::protocol::Call;
-use crate::run::react;
 use crate::tools::ToolSpec;
 use leptos::prelude::*;
 
@@ -18,7 +16,7 @@ pub fn view(app: App) -> AnyView {
         json::pretty(&run.next_body())
     });
     let text = Field { rows: 2, placeholder: "Answer in words, or ask for a tool below", ..Field::new("Your reply") };
-    let names = move || app.work.read().reply.calls.iter().map(|call| format!("{} ", call.name)).collect();
+    let names = move || app.work.read().reply.calls.iter().map(|call| format!("{} ", call.name)).collect::<String>();
     let forms = move || {
         all(app.work.get().reply.calls.iter().enumerate().map(|(position, call)| call_form(app, position, call)))
     };
@@ -44,7 +42,7 @@ pub fn view(app: App) -> AnyView {
                 move || app.work.read().reply.text.clone(),
                 move |typed| app.edit(|work| work.reply.text = typed),
             ),
-            keyed(names, forms),
+            keyed(move || format!("{} {}", app.generation.get(), names()), forms),
             keyed(move || json::write(&offered(app)), offers),
             group("row", [button("Send reply", "primary", move || app.send_reply())]),
         ],
@@ -52,38 +50,21 @@ pub fn view(app: App) -> AnyView {
 }
 
 fn offered(app: App) -> Vec<ToolSpec> {
-    let settings = app.work.read().settings();
-    if settings.lab.call_style == CallStyle::React {
-        vec![react::act(&settings.lab, &settings.tools)]
-    } else {
-        settings.tools
-    }
+    app.work.read().settings().tools_sent()
 }
 
 fn request(body: &Value) -> AnyView {
-    let line = |role: &str, text: &str| group("line", [span("who", role), long_text("plain", text)]);
-    let messages = body["messages"].items().iter().map(|message| {
-        let calls = message["tool_calls"].items().iter().map(|call| {
-            format!(
-                "\n{} {} ({})",
-                call["function"]["name"].text(),
-                call["function"]["arguments"].text(),
-                call["id"].text()
-            )
-        });
-        let answers = message["tool_call_id"].as_str().map(|id| format!(" ({id})")).unwrap_or_default();
-        line(message["role"].text(), (message["content"].plain() + &calls.collect::<String>() + &answers).trim())
-    });
     let tools = body["tools"].items().iter().map(|tool| {
         let tool = &tool["function"];
         let names: Vec<&str> = tool["parameters"]["properties"].fields().map(|(name, _)| name.as_str()).collect();
         format!("{}({}): {}", tool["name"].text(), names.join(", "), tool["description"].text())
     });
     let extras = [("tools", tools.collect::<Vec<_>>().join("\n")), ("tool_choice", body["tool_choice"].plain())];
-    group(
-        "seen",
-        messages.chain(extras.iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| line(name, text))),
-    )
+    let extras = extras
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(name, text)| crate::object! {"role": name, "content": text});
+    super::timeline::own_loop::messages(&body["messages"].items().iter().cloned().chain(extras).collect::<Vec<_>>())
 }
 
 fn call_form(app: App, position: usize, call: &Call) -> AnyView {

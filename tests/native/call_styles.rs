@@ -7,12 +7,12 @@ use glassloop::run::{State, react};
 use glassloop::tools::ToolSpec;
 use serde_json::json;
 
-fn found(text: &str, is_first_reply: bool) -> Vec<String> {
+fn found(text: &str, is_new: bool) -> Vec<String> {
     let tools = [
         ToolSpec::new("clock", "", json!({"zone": {}})),
         ToolSpec::new("query", "", json!({"table": {}, "months": {}})),
     ];
-    let calls = find_calls(text, &tools, is_first_reply);
+    let calls = find_calls(text, &tools, &|_| is_new);
     calls
         .iter()
         .map(
@@ -39,6 +39,14 @@ fn a_text_round_trip_sends_no_tools_and_returns_the_result_as_a_user_message() {
     let history = json!([{"role": "assistant", "content": "get_current_time(\"Asia/Seoul\")"}, {"role": "user", "content": "Tool result: 12:00:00"}]);
     assert_eq!(second["messages"].items()[2..], *history.items());
     assert_eq!(run.state(), State::Answered);
+}
+
+#[test]
+fn a_second_call_inside_a_sentence_runs_too() {
+    let mut run = begin("call_style = 'text'");
+    turn(&mut run, text("I will call calculate('1') first."));
+    turn(&mut run, text("With calculate('1') done, I will call calculate('2') next."));
+    assert_eq!(results(&run), [r#"{"expression":"1","result":1}"#, r#"{"expression":"2","result":2}"#]);
 }
 
 #[test]

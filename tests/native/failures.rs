@@ -104,6 +104,7 @@ fn a_refused_setting_is_dropped_once_and_stays_dropped_for_that_model() {
         assert!(request(&mut run).to_string().contains(setting));
         assert!(matches!(run.fail(0, refusal(), 0.0), Recovery::Adapt(_)), "{complaint}");
         assert!(!turn(&mut run, text("Hi")).to_string().contains(setting), "{complaint}");
+        assert_eq!(run.last_turn().unwrap().1.reply.notes.is_empty(), complaint.contains("tool_choice"));
         run.say(0, "Again").unwrap();
         assert!(!run.next_body().to_string().contains(setting));
         run.configure(

@@ -7,7 +7,7 @@ use glassloop::run::{Run, Settings};
 use glassloop::tools::ToolSpec;
 use serde_json::json;
 
-const SIGNED: [(&str, &str); 4] = [
+pub const SIGNED: [(&str, &str); 4] = [
     ("no-index-and-extra-content-signature", "MmIzM2E5NTcw"),
     ("responses-reasoning-item-replayed", "gAAAAAZTMw"),
     ("anthropic-thinking-signature-replayed", "NmVlMTY0Mjk2"),

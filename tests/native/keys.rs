@@ -60,3 +60,10 @@ fn a_placeholder_key_does_not_garble_an_answer() {
     let body = text_events(&["Install ollama."]) + "data: [DONE]\n\n";
     assert_eq!(decode("openai-chat", 200, "ollama", &[body.as_bytes()]).unwrap().0.text, "Install ollama.");
 }
+
+#[test]
+fn a_key_spread_over_two_blocks_is_blanked_too() {
+    let parts = json!([{"text": &KEY[..6]}, {"text": &KEY[6..], "thoughtSignature": "c2ln"}]);
+    let body = sse(&[json!({"candidates": [{"content": {"parts": parts}, "finishReason": "STOP"}]})]);
+    assert!(!json::write(&decode("gemini", 200, KEY, &[body.as_bytes()]).unwrap()).contains("0123456789"));
+}

@@ -3,6 +3,7 @@
 use crate::support::*;
 use glassloop::lab::{EXAMPLE, Lab};
 use glassloop::run::{Item, Run, Source, State};
+use glassloop::tools::find;
 use glassloop::work::Work;
 
 const FULL: &str = include_str!("../samples/full.toml");
@@ -129,9 +130,11 @@ fn a_script_holds_only_while_the_model_would_be_sent_the_same() {
     };
     assert!(!fits(|work| work.lab.prompt += "?"));
     assert!(!fits(|work| work.lab.system.clear()));
-    assert!(!fits(|work| work.lab.switch_tool("calculate", false)));
+    assert!(!fits(|work| work.lab.switch_tool(&find("calculate").unwrap().spec(), false)));
     assert!(!fits(|work| work.lab.temperature = Some(1.into())));
     assert!(!fits(|work| work.draft = "And Rome?".into()));
     assert!(fits(|work| work.lab.max_turns = 1));
-    assert!(fits(|work| [false, true].into_iter().for_each(|on| work.lab.switch_tool("get_weather", on))));
+    assert!(fits(|work| [false, true]
+        .into_iter()
+        .for_each(|on| work.lab.switch_tool(&find("get_weather").unwrap().spec(), on))));
 }

@@ -28,3 +28,12 @@ fn markup_scripts_and_images_do_nothing() {
     );
     assert_eq!(to_html(&format!("{} a", ">".repeat(5000))).matches("<blockquote>").count(), 32);
 }
+
+#[test]
+fn text_that_skips_the_parser_would_have_come_out_the_same() {
+    let (mut random, letters): (_, Vec<char>) =
+        (fastrand::Rng::with_seed(8), "ab1. #-+=|!()]:*_`[<&~\\\n".chars().collect());
+    let texts = (0..5000).map(|_| (0..8).map(|_| random.choice(&letters).unwrap()).collect::<String>());
+    let plain = texts.filter(|text| glassloop::markdown::is_plain(text));
+    assert!(plain.inspect(|text| assert_eq!(to_html(text), format!("<p>{}</p>\n", text.trim()))).count() > 10);
+}

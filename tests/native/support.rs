@@ -17,7 +17,7 @@ pub fn settings(extra: &str, protocol: &str) -> Settings {
     } else {
         format!("[model]\nprotocol = '{protocol}'\nbase_url = 'http://127.0.0.1:9/v1'\nname = 'm'")
     };
-    Settings::new(Source::Model, Lab::from_toml(&format!("{tools}\n{extra}\n{model}")).unwrap())
+    Settings::new(Source::Model, Lab::from_toml(&format!("{tools}\n{extra}\n{model}")).unwrap(), &Default::default())
 }
 
 pub fn begin_with(settings: &Settings) -> Run {
@@ -57,7 +57,7 @@ pub fn turn(run: &mut Run, reply: Content) -> Value {
 }
 
 pub fn execute(job: &Job) -> ToolResult {
-    match job.tool.as_str() {
+    match job.tool.id() {
         "calculate" => ToolResult::of(calculate::calculate(job.arguments["expression"].text())),
         _ => ToolResult::ok("12:00:00".into()),
     }

@@ -35,7 +35,7 @@ test("choose a provider, enter a key, pick from its list, and find that choice i
   await app.field("API key").fill("gsk-0123456789");
   await app.field("Model").focus();
   await expect(page.locator("#models option")).toHaveCount(2);
-  await app.set("Model", "other-model");
+  await app.field("Model").fill("other-model");
   await app.press("Test connection");
   await expect(outcome(page)).toContainText('Connected. The model said "ready"');
   await app.run();

@@ -35,6 +35,7 @@ test("a run of the first format version opens", async ({ app, site }) => {
   site.files.set("old.json", readFileSync("tests/samples/version-1.run.json"));
   await app.open("?run=old.json");
   await expect(app.results).toContainText(["Seoul: -3.5 C", "Paris: 6.1 C"]);
+  await expect(app.page.getByText(/Recording of test-model, made Jan \d, 2027/)).toBeVisible();
 });
 
 test("a file that cannot be opened gives an alert that says why", async ({ app, site }) => {

@@ -8,7 +8,7 @@ test("the example runs with no key, within the byte budget", async ({ app, site,
   await app.open();
   await expect(app.status).toHaveText("Ready");
   await app.run();
-  await expect(app.timeline.locator("strong")).toHaveText(["Seoul: -3.5 C", "Paris: 6.1 C"]);
+  await expect(app.timeline.locator(".markdown")).toContainText("Seoul: -3.5 C, and Paris: 6.1 C.");
   await expect(app.timeline.getByText("Script, not a model")).toHaveCount(2);
   await expect(app.results.nth(1)).toContainText("Paris, Île-de-France, France");
   await expect(app.results.first().getByRole("link")).toHaveAttribute("href", "https://open-meteo.com/");
@@ -54,14 +54,14 @@ test("when the weather cannot be reached the script stops, and labelled samples 
   await expect(app.timeline).not.toContainText("Here are");
   await app.press("Use sample weather", "Answered");
   await expect(app.results.getByText("Sample", { exact: true })).toHaveCount(2);
-  await expect(app.timeline.locator("strong").first()).toHaveText(/^Seoul: .* \(made-up sample for 2027-01-02/);
+  await expect(app.timeline.locator(".markdown")).toHaveText(/Seoul: .* \(made-up sample for 2027-01-02/);
 });
 
 test("with its other parts out of reach the page still runs, and says what is missing", async ({ app, context }) => {
-  await app.open();
+  await app.openLab('prompt = "Go."\n[[script]]\ntext = "**Bold**"');
   await context.route("**/split_*", (route) => route.abort());
   await app.run();
-  await expect(app.timeline).toContainText("**Seoul: -3.5 C**");
+  await expect(app.timeline).toContainText("**Bold**");
   await app.unfold("Instructions and limits");
   await expect(app.alert).toContainText("could not be fetched");
 });

@@ -93,3 +93,11 @@ test("OpenRouter's sign-in brings a key through a popup, and the page keeps its 
   expect(challenge).toBe(`S256 ${createHash("sha256").update(exchange.body.code_verifier).digest("base64url")}`);
   expect([chat.headers.authorization, chat.body.messages[0].content]).toEqual([`Bearer ${KEY}`, "Kept."]);
 });
+
+test("forgetting the keys stops a run that holds one", async ({ app, model }) => {
+  model.replies = [{ body: ": wait\n\n", hold: true }];
+  await app.openLab(lab(model));
+  await app.field("API key").fill(KEY);
+  await app.run("Running");
+  await app.press("Forget my keys", "Stopped");
+});

@@ -13,7 +13,6 @@ for (const width of [1280, 375]) {
       await app.open();
       await shoot("first");
       await app.run();
-      await expect(app.timeline.locator("strong")).toHaveCount(2);
       await shoot("example");
       if (width === 1280 && colorScheme === "light") await page.screenshot({ path: "docs/screenshot.png" });
 
@@ -34,6 +33,30 @@ for (const width of [1280, 375]) {
       );
       await app.run();
       await shoot("model");
+
+      const query =
+        "SELECT category, sum(quantity * unit_price) AS sales\nFROM order_items JOIN products USING (product_id)\nGROUP BY 1";
+      model.replies = [asks(["run_sql", { query }]), says("**Kitchen** sold the most.")];
+      await app.openLab(
+        `title = "The shop"\nprompt = "Which category sells best?"\ntools = ["run_sql"]${model.toml()}`,
+        "shop.toml",
+      );
+      await app.run();
+      await app.unfold("Database");
+      await expect(page.getByText("12 rows")).toBeVisible();
+      await app.button("Query").scrollIntoViewIfNeeded();
+      await shoot("sql");
+
+      model.replies = [asks(["count_letter", { word: "strawberry", letter: "r" }]), says("There are 3.")];
+      await app.openLab(
+        `title = "Your own tool"\nprompt = "How many r's are in strawberry?"${model.toml()}`,
+        "python.toml",
+      );
+      await app.unfold("Python tools");
+      await app.press("Start from an example");
+      await app.run();
+      await page.locator(".beside .code").scrollIntoViewIfNeeded();
+      await shoot("python");
     });
   }
 }

@@ -1,7 +1,9 @@
 //! The timeline: a view of the run's log in two lanes, Model and Program.
 
 mod follow;
+pub mod own_loop;
 pub mod result;
+pub mod rich;
 mod rows;
 mod turn;
 
@@ -14,10 +16,7 @@ use leptos::prelude::*;
 pub fn view(app: App) -> AnyView {
     let run = app.driver.run;
     // The log only grows, so a row's position is a stable key within one conversation.
-    let rows = move || {
-        let count = Memo::new(move |_| run.read().rows().len());
-        view! { <For each=move || 0..count.get() key=|row| *row children=move |row| untrack(|| rows::view(app, row)) /> }.into_any()
-    };
+    let rows = move || growing(move || run.read().rows().len(), move |row| rows::view(app, row));
     let sequence = Memo::new(move |_| tool_sequence(&run.read()));
     let lanes = NodeRef::new();
     follow::the_end(app, lanes);

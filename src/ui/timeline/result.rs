@@ -1,7 +1,7 @@
 //! A tool's result drawn for people, with the exact text one click away.
 
-use crate::json::{Json, Value};
-use crate::tools::{Fault, ToolResult, calculate, forecast, open_meteo};
+use crate::json::Json;
+use crate::tools::{Fault, ToolResult, open_meteo};
 use crate::ui::widgets::*;
 use crate::words::duration;
 use leptos::prelude::*;
@@ -28,6 +28,9 @@ pub fn card(tool: &str, result: &ToolResult, title: AnyView) -> AnyView {
             group("head", head),
             body(tool, result),
             hint(&result.note),
+            when(!result.output.is_empty(), || {
+                group("printed", [span("who", "Printed"), long_text("exact", result.output.trim_end())])
+            }),
             when(is_live_weather, || {
                 group("hint", [link("https://open-meteo.com/", "Weather data by Open-Meteo.com")])
             }),
@@ -40,29 +43,13 @@ fn body(tool: &str, result: &ToolResult) -> AnyView {
     let value = result.value();
     match tool {
         _ if result.fault.is_some() => long_text("plain", &value.get("error").unwrap_or(&value).plain()),
-        _ if tool == forecast::TOOL.name && value["date"].is_string() => forecast(&value),
-        _ if tool == calculate::TOOL.name && value["result"].is_number() => {
-            long_text("plain reading", &format!("{} = {}", value["expression"].text(), value["result"]))
-        }
         "finish" if value["answer"].is_string() => all([hint("Final answer"), markdown(value["answer"].text())]),
-        _ if result.is_json => long_text("plain exact", &result.content),
+        _ if result.is_json => {
+            let (tool, result) = (tool.to_string(), result.clone());
+            deferred(crate::on_demand!(tools, fn(&str, &ToolResult) -> AnyView, super::rich::view), move |view| {
+                view(&tool, &result)
+            })
+        }
         _ => long_text(if result.content.len() < 40 { "plain reading" } else { "plain" }, &result.content),
     }
-}
-
-fn forecast(day: &Value) -> AnyView {
-    let figure = |label, key: &str, unit| {
-        let text = if day[key].is_number() { format!("{}{unit}", day[key]) } else { "not available".into() };
-        group("figure", [span("who", label), span(if day[key].is_number() { "reading" } else { "" }, &text)])
-    };
-    let figures = [
-        figure("Low", "minimum_temperature_c", " °C"),
-        figure("High", "maximum_temperature_c", " °C"),
-        figure("Rain or snow", "maximum_precipitation_probability_percent", "%"),
-    ];
-    all([
-        paragraph("title", &format!("{}, {}", day["city"].text(), day["date"].text())),
-        group("figures", figures),
-        hint(day["timezone"].text()),
-    ])
 }

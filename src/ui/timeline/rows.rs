@@ -24,6 +24,11 @@ pub fn view(app: App, position: usize) -> AnyView {
         Item::Turn(reply) => item(turn::view(app, position, &row, reply)),
         Item::Setback(setback) => item(failure(&row, setback.clone())),
         Item::Stop { partial } => item(all([unfinished(partial), paragraph("aside", "Stopped")])),
+        Item::Loop(_) | Item::OwnMessages(_) => {
+            item(deferred(crate::on_demand!(panels, fn(&Row) -> AnyView, super::own_loop::view), move |view| {
+                view(&row)
+            }))
+        }
         Item::Fork => item(paragraph("aside", "Forked here from another run")),
     }
 }
@@ -34,7 +39,10 @@ fn message(class: &'static str, role: &str, badge: &str, text: &str) -> AnyView 
 
 fn settings(before: Option<&Settings>, now: &Settings) -> AnyView {
     let system = now.system_prompt();
-    let is_new = !system.is_empty() && before.is_none_or(|before| before.system_prompt() != system);
+    // A student's loop sends its own system message, or forgets to.
+    let is_new = !system.is_empty()
+        && now.lab.own_loop.trim().is_empty()
+        && before.is_none_or(|before| before.system_prompt() != system);
     let changed = before.map_or(Vec::new(), |before| {
         let (old, new) = (json::to_value(&before.lab), json::to_value(&now.lab));
         let keys = new

@@ -5,7 +5,7 @@ use crate::browser::time;
 use crate::json::{self, Json, Value};
 use crate::lab::CallStyle;
 use crate::protocol::{Call, Content};
-use crate::run::{Author, Item, Row, Settings, Slot, State, Turn, react, text_style};
+use crate::run::{Author, Item, Row, Settings, Slot, State, Turn, text_style};
 use crate::ui::app::App;
 use crate::ui::widgets::*;
 use crate::words::{count, duration, excerpt};
@@ -75,15 +75,16 @@ pub fn arriving(app: App) -> AnyView {
                 [span("role", "Assistant"), author(&Author::Model, app.driver.run.read().settings()), live(progress)],
             ),
             show(move || !content.read().reasoning.is_empty(), reasoning),
-            live(move || if is_long() { lines(text) } else { markdown(&text.read()) }),
+            live(move || if is_long() { tail(&text.read()) } else { markdown(&text.read()) }),
             live(calls),
         ],
     )
 }
 
-/// One element a line, so that a frame lays out only the line that grew.
-fn lines(text: Memo<String>) -> AnyView {
-    group("lines", text.read().lines().map(|line| paragraph("plain", if line.is_empty() { " " } else { line })))
+/// Only the end of a long answer, so that a frame costs the same however much has arrived.
+fn tail(text: &str) -> AnyView {
+    let start = (text.len() - LIVE_MARKDOWN_BYTES..text.len()).find(|at| text.is_char_boundary(*at)).unwrap_or(0);
+    all([hint("The start of this long answer shows again when it is complete."), paragraph("plain", &text[start..])])
 }
 
 fn author(author: &Author, settings: &Settings) -> AnyView {
@@ -136,7 +137,7 @@ impl Place {
 }
 
 fn pair(place: Place, settings: Arc<Settings>, call: Call, number: usize) -> AnyView {
-    let style = settings.lab.call_style;
+    let (style, is_own_loop) = (settings.lab.call_style, place.app.driver.run.read().is_own_loop());
     let title = match style {
         CallStyle::Native => all([span("name", &call.name), span("id", &call.id)]),
         CallStyle::Text => all([span("name", &call.name), span("id", "read from the text")]),
@@ -153,15 +154,21 @@ fn pair(place: Place, settings: Arc<Settings>, call: Call, number: usize) -> Any
         let driver = place.app.driver;
         let Some((author, result)) = place.slot().result else {
             let is_running = driver.is_running() && driver.run.read().state() == State::NeedsResults;
-            return group("card pending", [paragraph("", if is_running { "Running…" } else { "Not yet executed" })]);
+            let words = match is_running {
+                true => "Running…",
+                false if is_own_loop => "Not executed by your loop",
+                false => "Not yet executed",
+            };
+            return group("card pending", [paragraph("", words)]);
         };
         let (role, id) = match style {
+            _ if is_own_loop => ("Returned to your code", ""),
             CallStyle::Native => ("Tool", call.id.as_str()),
             CallStyle::Text => ("User", "Tool result:"),
             CallStyle::React => ("Observation", ""),
         };
         let typed = when(author == Author::Person, || span("badge script", "Written by a person"));
-        result::card(&react::tool_name(&settings, &call), &result, all([span("role", role), span("id", id), typed]))
+        result::card(&settings.tool_id(&call), &result, all([span("role", role), span("id", id), typed]))
     });
     let arrow = view! {
         <div class="arrow" aria-hidden="true" inner_html=r#"<svg viewBox="0 0 100 100" preserveAspectRatio="none"><path d="M0 0C0 75 100 15 100 100"/></svg>"# />
@@ -169,7 +176,7 @@ fn pair(place: Place, settings: Arc<Settings>, call: Call, number: usize) -> Any
     group("pair", [asked, arrow.into_any(), answered])
 }
 
-fn arguments(call: &Call, style: CallStyle) -> AnyView {
+pub fn arguments(call: &Call, style: CallStyle) -> AnyView {
     let line = |name: &str, class, text: &str| group("line", [span("who", name), long_text(class, text)]);
     match call.parse_arguments() {
         Ok(step) if style == CallStyle::React && step["action"].is_string() => all([
@@ -178,8 +185,13 @@ fn arguments(call: &Call, style: CallStyle) -> AnyView {
         ]),
         Ok(Value::Object(fields)) if fields.is_empty() => hint("no arguments"),
         Ok(Value::Object(fields)) if fields.len() <= 20 => {
-            all(fields.iter().map(|(name, value)| line(name, "plain exact", &json::write(value))))
+            all(fields.iter().map(|(name, value)| line(name, "plain exact", &spelled(value))))
         }
         _ => long_text("plain exact", &call.arguments),
     }
+}
+
+/// As JSON, except that text of several lines, such as SQL, keeps its lines.
+fn spelled(value: &Value) -> String {
+    if value.text().contains('\n') { format!("\"{}\"", value.text()) } else { json::write(value) }
 }

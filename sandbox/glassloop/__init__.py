@@ -1,0 +1,1 @@
+"""The part of Glassloop that runs inside Pyodide."""

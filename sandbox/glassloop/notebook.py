@@ -1,0 +1,88 @@
+"""Runs a notebook's code as pasted: its imports, globals and functions, but not the lines that try the functions out."""
+
+import ast
+import dataclasses
+import enum
+import inspect
+import json
+from typing import Any
+
+from . import source
+
+
+def load(code: str) -> dict[str, Any]:
+    tree = source.parse(code)
+    tree.body = _without_trials(tree)
+    namespace: dict[str, Any] = {"__name__": "tools"}
+    exec(compile(tree, source.FILE, "exec"), namespace)
+    return namespace
+
+
+async def call(function: Any, arguments: dict[str, Any]) -> Any:
+    positional = []
+    for name, parameter in inspect.signature(function).parameters.items():
+        if name in arguments and isinstance(parameter.annotation, enum.EnumType):
+            arguments[name] = parameter.annotation(arguments[name])
+        if parameter.kind is parameter.POSITIONAL_ONLY:
+            positional.append(arguments.pop(name, parameter.default))
+    result = function(*positional, **arguments)
+    return await result if inspect.isawaitable(result) else result
+
+
+def to_json(value: Any) -> str:
+    def simplify(other: Any) -> Any:
+        if dataclasses.is_dataclass(other) and not isinstance(other, type):
+            return dataclasses.asdict(other)
+        if isinstance(other, enum.Enum):
+            return other.value
+        is_collection = hasattr(other, "__iter__") and not isinstance(other, bytes)
+        return list(other) if is_collection else str(other)
+
+    return json.dumps(value, default=simplify, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
+def _names(node: ast.AST, context: type[ast.expr_context]) -> set[str]:
+    return {name.id for name in ast.walk(node) if isinstance(name, ast.Name) and isinstance(name.ctx, context)}
+
+
+def _without_trials(tree: ast.Module) -> list[ast.stmt]:
+    """A trial uses a tool, or another trial's result, and sets up nothing that a function reads."""
+    definitions = [node for node in tree.body if isinstance(node, source.Function | ast.ClassDef)]
+    tools = source.public_functions(tree)
+    needed = set().union(*(_names(node, ast.Load) - _own_names(node) for node in definitions))
+    # What a needed global is made from is needed too.
+    for node in reversed(tree.body):
+        if node not in definitions and _changed_names(node) & needed:
+            needed |= _names(node, ast.Load)
+    tainted, kept = set(tools), []
+    for node in tree.body:
+        is_set_up = node in definitions or _changed_names(node) & needed or _calls_a_procedure(node, tools)
+        if is_set_up or not _names(node, ast.Load) & tainted:
+            kept.append(node)
+        else:
+            tainted |= _names(node, ast.Store)
+    return kept
+
+
+def _own_names(definition: ast.AST) -> set[str]:
+    nodes = list(ast.walk(definition))
+    shared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+    return (_names(definition, ast.Store) | {node.arg for node in nodes if isinstance(node, ast.arg)}) - shared
+
+
+def _changed_names(statement: ast.stmt) -> set[str]:
+    """x, in x = ..., x[key] = ... and x.append(...)."""
+    changed = _names(statement, ast.Store)
+    for node in ast.walk(statement):
+        match node:
+            case ast.Subscript(ast.Name(name), ctx=ast.Store()) | ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
+                changed.add(name)
+    return changed
+
+
+def _calls_a_procedure(statement: ast.stmt, tools: dict[str, source.Function]) -> bool:
+    """Such as create_tables(): it returns nothing, so it is there for what it does."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Name(name))) if name in tools:
+            return not any(isinstance(node, ast.Return) and node.value for node in ast.walk(tools[name]))
+    return False

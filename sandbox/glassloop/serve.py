@@ -1,0 +1,34 @@
+"""Answers the page's requests: describe some code, call one of its functions, or run a student's loop."""
+
+import io
+import json
+import sys
+from typing import Any
+
+from . import notebook, own_loop, page, schemas, source
+
+# The namespace of the code that last ran. Its globals last for one conversation, as they would in a notebook.
+loaded: dict[tuple[str, str], dict[str, Any]] = {}
+
+
+async def handle(text: str) -> str:
+    sys.stdout = sys.stderr = page.Output()
+    sys.stdin = io.StringIO()
+    try:
+        return json.dumps(await _answer(json.loads(text)))
+    except BaseException as error:
+        return json.dumps({"error": source.summary(error), "traceback": source.own_traceback(error)})
+
+
+async def _answer(request: dict[str, Any]) -> dict[str, Any]:
+    code = request["code"]
+    if "given" in request:
+        own_loop.run(code, request["given"], request["parameters"])
+        return {}
+    if "call" not in request:
+        return schemas.describe(code)
+    key = (code, request["conversation"])
+    if key not in loaded:
+        loaded.clear()
+        loaded[key] = notebook.load(code)
+    return {"result": notebook.to_json(await notebook.call(loaded[key][request["call"]], request["arguments"]))}

@@ -1,0 +1,38 @@
+// CodeMirror for Python. Its colours come from the page's style, so it follows light and dark.
+import { indentWithTab } from "@codemirror/commands";
+import { python } from "@codemirror/lang-python";
+import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import { keymap, lineNumbers } from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+import { EditorView, minimalSetup } from "codemirror";
+
+/** Returns a function that replaces the code, or removes the editor when given none. */
+export function edit(
+  parent: HTMLElement,
+  label: string,
+  code: string,
+  changed: (code: string) => void,
+): (code?: string) => void {
+  const view = new EditorView({
+    parent,
+    doc: code,
+    extensions: [
+      minimalSetup,
+      lineNumbers(),
+      bracketMatching(),
+      indentOnInput(),
+      indentUnit.of("    "),
+      keymap.of([indentWithTab]),
+      python(),
+      syntaxHighlighting(classHighlighter),
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ "aria-label": label }),
+      EditorView.updateListener.of((update) => update.docChanged && changed(update.state.doc.toString())),
+    ],
+  });
+  return (insert) => {
+    if (insert === undefined) view.destroy();
+    else if (insert !== view.state.doc.toString())
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } });
+  };
+}

@@ -1,0 +1,153 @@
+//! The database behind `run_sql`: its tables as they were read, your own files, and a console.
+
+use super::app::App;
+use super::widgets::*;
+use super::{settings_panel, timeline, tool_details};
+use crate::json::{Json, Value};
+use crate::limits::DATA_FILE;
+use crate::object;
+use crate::tools::{Job, ToolResult, sql};
+use crate::words::count;
+use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{DragEvent, FileList};
+
+pub fn view(app: App) -> AnyView {
+    // A browser leaves the page to show a file that is dropped on it, so the whole page takes the drop.
+    let is_for_us =
+        |event: &DragEvent| event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
+    let _ = window_event_listener(leptos::ev::dragover, move |event| {
+        is_for_us(&event).then(|| event.prevent_default()).unwrap_or(())
+    });
+    let _ = window_event_listener(leptos::ev::drop, move |event| {
+        if let Some(files) = event.data_transfer().and_then(|data| data.files()).filter(|files| files.length() > 0) {
+            event.prevent_default();
+            let list = listed(&files);
+            spawn_local(async move {
+                let take = crate::on_demand!(workers, fn(App, Vec<web_sys::File>), take).await;
+                app.report(take.map(|take| take(app, list)));
+            });
+        }
+    });
+    fold("panel more wide database", span("", "Database"), move || crate::panel!(workers, content, app))
+}
+
+fn listed(files: &FileList) -> Vec<web_sys::File> {
+    (0..files.length()).filter_map(|position| files.get(position)).collect()
+}
+
+fn take(app: App, files: Vec<web_sys::File>) {
+    spawn_local(async move {
+        for file in files {
+            let name = file.name();
+            let is_page_file = [".toml", ".json"].iter().any(|ending| name.to_ascii_lowercase().ends_with(ending));
+            let outcome = if is_page_file { super::page::open_file(app, &file).await } else { add(app, &file).await };
+            if let Err(reason) = outcome {
+                app.problem.set(super::opening::cannot_open(&name, &reason));
+            }
+        }
+    });
+}
+
+async fn add(app: App, file: &web_sys::File) -> Result<(), String> {
+    DATA_FILE.check(file.size() as usize)?;
+    let (id, stored) = app.store().keep_file(file).await;
+    if let Err(reason) = stored {
+        app.problem.set(format!("{} works now, but will be gone after a reload. {reason}", file.name()));
+    }
+    app.edit(|work| {
+        // It takes the place of a file of that name which the lab names, in whatever folder.
+        let named = work.lab.data.iter().find(|name| name.rsplit('/').next() == Some(&file.name())).cloned();
+        work.lab.data.extend(named.is_none().then(|| file.name()));
+        work.files.set(&named.unwrap_or(file.name()), id.into());
+        work.lab.switch_tool(&sql::TOOL.spec(), true);
+    });
+    document().query_selector("details.database").ok().flatten().map(|panel| panel.set_attribute("open", ""));
+    Ok(())
+}
+
+fn content(app: App) -> AnyView {
+    let (tables, problem) = (RwSignal::new(Value::Null), RwSignal::new(String::new()));
+    let print = Memo::new(move |_| app.work.read().database_print());
+    Effect::new(move |_: Option<()>| {
+        let (wanted, work) = (print.get(), app.work.get_untracked());
+        tables.set(Value::Null);
+        spawn_local(async move {
+            let outcome = app.driver.toolbox.tables(&work).await;
+            if print.try_get_untracked() == Some(wanted) {
+                problem.set(outcome.as_ref().err().cloned().unwrap_or_default());
+                tables.set(outcome.unwrap_or_default());
+                app.work.write().found.tables = tables.get_untracked();
+            }
+        });
+    });
+    let pick = move |event| {
+        let input = event_target::<web_sys::HtmlInputElement>(&event);
+        take(app, input.files().map(|files| listed(&files)).unwrap_or_default());
+        input.set_value("");
+    };
+    let picker = view! { <label class="button">"Add CSV or SQLite files…" <input type="file" multiple class="unseen" on:change=pick /></label> };
+    let shop = move || {
+        let seed = settings_panel::checked(app, Field { when_done: true, ..Field::new("Seed") }, "seed");
+        all([
+            hint(
+                "A made-up sample shop. Sales are quantity × unit_price of completed orders. Each seed gives other figures.",
+            ),
+            group("pairs", [seed]),
+        ])
+    };
+    let query = RwSignal::new(String::new());
+    let console = Field { rows: 4, placeholder: "SELECT …", ..Field::new("Your own query") }
+        .view(move || query.get(), move |typed| query.set(typed));
+    group(
+        "stack",
+        [
+            show(move || app.work.read().lab.data.is_empty(), shop),
+            each(move || app.work.read().lab.data.clone(), move |name| file_row(app, name)),
+            group("head", [picker.into_any(), hint("Or drop them on the page. They stay in this browser.")]),
+            alert(move || problem.get()),
+            live(move || hint(&app.driver.toolbox.loading.read())),
+            live(move || all(tables.read().items().iter().map(|table| table_row(app, table)))),
+            group("console", [console]),
+            tool_details::caller(app, "Query", || sql::TOOL.spec(), move || object! {"query": query.get()}.plain()),
+        ],
+    )
+}
+
+fn file_row(app: App, name: String) -> AnyView {
+    let own = name.clone();
+    let remove = move || {
+        let id = app.work.read().files[&own].clone();
+        app.edit(|work| {
+            work.lab.data.retain(|other| *other != own);
+            work.files.unset(&own);
+        });
+        spawn_local(async move {
+            // The change is saved first, or the file would still count as used.
+            crate::browser::time::sleep(0).await;
+            app.store().drop_unused(&object! {"file": id}).await.ok();
+        });
+    };
+    group("head", [span("exact", &name), button("Remove", "quiet", remove)])
+}
+
+fn table_row(app: App, table: &Value) -> AnyView {
+    let rows = table["rows"].as_u64().map_or("view".into(), |rows| count(rows as usize, "row"));
+    let job = Job {
+        tool: sql::TOOL.spec(),
+        arguments: object! {"query": format!("SELECT * FROM {} LIMIT 12", table["name"].text())},
+    };
+    let first_rows = move || {
+        let (result, job, work) = (RwSignal::new(None::<ToolResult>), job.clone(), app.work.get());
+        spawn_local(async move { drop(result.try_set(Some(app.driver.toolbox.run(&job, &work).await))) });
+        live(move || result.get().map_or_else(nothing, |result| timeline::rich::view("", &result)))
+    };
+    // Your own data is shown at once, as it was read.
+    let is_own = table["rows"].is_number()
+        && app.work.with_untracked(|work| !work.lab.data.is_empty() && work.found.tables.items().len() <= 4);
+    let summary = all([span("exact", &sql::signature(table)), span("", &format!(" · {rows}"))]);
+    all([
+        fold_from(is_own, "more table-row", summary, first_rows),
+        all(table["notes"].items().iter().map(|note| paragraph("note", note.text()))),
+    ])
+}

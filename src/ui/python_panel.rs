@@ -1,0 +1,139 @@
+//! The student's Python: functions that become tools, and a loop of their own.
+
+use super::app::App;
+use super::code_editor;
+use super::widgets::*;
+use crate::browser::time;
+use crate::lab::LOOP_STARTER;
+use crate::tools::toolset;
+use crate::{json, panel, protocol};
+use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+/// A pause in typing after which the code is read again.
+const PAUSE_MS: u32 = 350;
+
+const EXAMPLE: &str = r#"def count_letter(word: str, letter: str) -> int:
+    """Count how often a letter occurs in a word.
+
+    Args:
+        word: The word to look in.
+        letter: One letter.
+    """
+    return word.lower().count(letter.lower())
+"#;
+
+pub fn view(app: App) -> AnyView {
+    keep_schemas_current(app);
+    let has_python = move || !app.work.read().original.python.is_empty();
+    let has_loop = move || !app.work.read().lab.own_loop.trim().is_empty();
+    let loop_title =
+        move || span("", if has_loop() { "Write the loop yourself (on)" } else { "Write the loop yourself" });
+    keyed(
+        move || app.work.read().original.python.clone() + &app.work.read().original.own_loop,
+        move || {
+            all([
+                fold_from(has_python() && !has_loop(), "panel more wide", span("", "Python tools"), move || {
+                    panel!(workers, functions, app)
+                }),
+                fold_from(has_loop(), "panel more wide", live(loop_title), move || panel!(workers, own_loop, app)),
+            ])
+        },
+    )
+}
+
+/// The tool list needs the schemas whether or not the editor is open.
+fn keep_schemas_current(app: App) {
+    let code = Memo::new(move |_| format!("{} {}", app.generation.get(), app.work.read().lab.python));
+    Effect::new(move |first: Option<()>| {
+        let seen = code.get();
+        spawn_local(async move {
+            time::sleep(if first.is_none() { 0 } else { PAUSE_MS }).await;
+            let work = app.work.get_untracked();
+            if code.get_untracked() == seen {
+                match app.driver.toolbox.read_python(&work).await {
+                    Ok(found) => app.work.write().learn_python(&work.lab.python, found),
+                    Err(reason) => app.problem.set(reason),
+                }
+            }
+        });
+    });
+}
+
+fn functions(app: App) -> AnyView {
+    let code = move || app.work.read().lab.python.clone();
+    let set = move |typed| app.edit(|work| work.lab.python = typed);
+    let found = Memo::new(move |_| app.work.read().found.clone());
+    let schemas = move || {
+        let tools = found.get().python.into_iter().map(|tool| toolset::reworded(&app.work.read().lab, &tool));
+        let schemas: json::Value = tools.map(|tool| protocol::declare(&tool)["function"].take()).collect();
+        when(!schemas[0].is_null(), || all([hint("What the model is told:"), code_block(&schemas)]))
+    };
+    let start = move || button("Start from an example", "", move || set(EXAMPLE.into()));
+    group(
+        "stack",
+        [
+            hint(
+                "Each public function becomes a tool. Its schema comes from its type hints and docstring. No code runs until you press a button.",
+            ),
+            show(move || code().trim().is_empty(), start),
+            group(
+                "beside",
+                [
+                    code_editor::view("Python code", code, set),
+                    group(
+                        "stack",
+                        [
+                            live(move || hint(&app.driver.toolbox.loading.read())),
+                            announced(live(move || {
+                                found.with(|found| {
+                                    all([&found.python_error]
+                                        .into_iter()
+                                        .chain(&found.python_notes)
+                                        .map(|text| paragraph("note", text)))
+                                })
+                            })),
+                            live(schemas),
+                        ],
+                    ),
+                ],
+            ),
+        ],
+    )
+}
+
+fn code_block(schemas: &json::Value) -> AnyView {
+    code(json::pretty(if schemas[1].is_null() { &schemas[0] } else { schemas }))
+}
+
+fn own_loop(app: App) -> AnyView {
+    let code = move || app.work.read().lab.own_loop.clone();
+    let is_on = move || !code().trim().is_empty();
+    // Switching off puts the code aside, so that nothing written is lost.
+    let switch = move |on| {
+        app.edit(|work| {
+            std::mem::swap(&mut work.lab.own_loop, &mut work.shelved_loop);
+            match (on, work.lab.own_loop.trim().is_empty()) {
+                (true, true) => work.lab.own_loop = LOOP_STARTER.into(),
+                (false, _) => work.lab.own_loop.clear(),
+                _ => {}
+            }
+        });
+    };
+    // Emptying the editor switches the loop off, and must not take the editor away.
+    let is_editing =
+        Memo::new(move |was: Option<&bool>| is_on() || was == Some(&true) && app.work.read().shelved_loop.is_empty());
+    group(
+        "stack",
+        [
+            toggle(Toggle::Switch, "Run my loop in place of Glassloop's", is_on, switch),
+            hint(
+                "Your requests go out through the page, so your code never sees the key. The timeline draws what it really does, mistakes included.",
+            ),
+            show(
+                move || is_editing.get(),
+                move || code_editor::view("Your loop", code, move |typed| app.edit(|work| work.lab.own_loop = typed)),
+            ),
+        ],
+    )
+}
