@@ -7,7 +7,7 @@ SHELL := /usr/bin/env bash
 export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS := --remap-path-prefix=$(or $(CARGO_HOME),$(HOME)/.cargo)/registry/src=
 PORT ?= 8000
 
-.PHONY: run dist test test-quick test-native lint bench screenshots
+.PHONY: run dist test test-quick test-native lint bench screenshots record
 
 run:
 	scripts/setup build
@@ -50,3 +50,8 @@ bench: dist
 screenshots: dist
 	scripts/setup browser
 	npx playwright test --project=screenshots
+
+# Records the runs that the evidence links are scored on. New runs need new labels: see tests/evidence/README.md.
+record: dist
+	scripts/setup browser model
+	npx playwright test --project=record

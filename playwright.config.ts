@@ -23,6 +23,7 @@ export default defineConfig({
   projects: [
     { name: "page", testDir: "tests/page" },
     { name: "model", testDir: "tests/model", workers: 1, timeout: 600_000, expect: { timeout: 300_000 } },
+    { name: "record", testDir: "tests/evidence", timeout: 3_600_000, expect: { timeout: 300_000 } },
     { name: "screenshots", testDir: "tests/screenshots" },
     { name: "bench", testDir: "bench", testMatch: "*.bench.ts", workers: 1, timeout: 900_000 },
   ],

@@ -47,3 +47,26 @@ export async function watchStalls(page: Page): Promise<() => Promise<number>> {
   });
   return () => seen.evaluate((durations) => Math.max(...durations));
 }
+
+/** Runs in the page: notes when each request leaves, and when the page is handed each piece of a reply. */
+export function watchRequests(): void {
+  const gaps: number[] = [];
+  Object.assign(window, { gaps });
+  let lastByte = 0;
+  const [send, read] = [fetch, ReadableStreamDefaultReader.prototype.read];
+  window.fetch = (request, options) => {
+    if (lastByte && (request as Request).method === "POST") gaps.push(performance.now() - lastByte);
+    return send(request, options);
+  };
+  ReadableStreamDefaultReader.prototype.read = async function (this: ReadableStreamDefaultReader) {
+    const piece = await read.call(this);
+    lastByte = performance.now();
+    return piece;
+  };
+}
+
+/** For each turn since `watchRequests`, the milliseconds from its reply's last byte to the next request. */
+export function gapsBetweenTurns(page: Page): Promise<number[]> {
+  // The first gap follows the lab file, not a reply.
+  return page.evaluate(() => (window as unknown as { gaps: number[] }).gaps.slice(1));
+}

@@ -1,25 +1,25 @@
 import { expect, test } from "../tests/support/fixtures";
-import { median, report, timePress } from "./measure";
+import { asks, says } from "../tests/support/model";
+import { gapsBetweenTurns, median, report, timePress, watchRequests } from "./measure";
 
-const CALLS = 200;
+const CALLS = 60;
 
-test("a Python call, first and warm", async ({ app, page }) => {
-  const turn = '[[script]]\ncalls = [{ name = "shout", arguments = { text = "hello" } }]\n';
-  const start = performance.now();
-  await app.openLab(
-    `prompt = "Go."\nmax_turns = 500\npython = "def shout(text: str): return text.upper()"\n${turn.repeat(CALLS)}[[script]]\ntext = "Done."`,
-  );
-  await page.getByRole("switch", { name: "shout" }).waitFor();
-  const firstLoad = performance.now() - start;
-  const total = await timePress(page, "Run", "[role=status]", "^Answered");
-  const { events } = JSON.parse(await app.download("Download the run"));
-  const results = events.flatMap(({ event }: { event: { result?: { result: object } } }) => event.result?.result ?? []);
-  expect(results.map(({ content }: { content: string }) => content)).toEqual(Array(CALLS).fill("HELLO"));
-  const times: number[] = results.slice(1).map(({ ms }: { ms: number }) => ms);
-  report(`Python, ${CALLS} turns of one call`, {
-    "first load, unthrottled": { ms: firstLoad },
-    "warm call, median": { ms: median(times) },
-    "warm call, mean": { ms: times.reduce((sum, ms) => sum + ms) / times.length },
-    "whole turn, drawn and saved": { ms: total / CALLS },
+test("a warm Python call, beside a tool that does nothing", async ({ app, page, model }) => {
+  await page.addInitScript(watchRequests);
+  model.delayMs = 100;
+  const measure = async (name: string, tool: string) => {
+    model.replies = [...Array.from({ length: CALLS }, () => asks(["shout", { text: "hello" }])), says("Done.")];
+    const start = performance.now();
+    await app.openLab(`prompt = "Go."\nmax_turns = 500\n${tool}${model.toml()}`, name);
+    await page.getByRole("switch", { name: "shout" }).waitFor();
+    const loadMs = performance.now() - start;
+    await timePress(page, "Run", "[role=status]", "^Answered");
+    expect(model.requests.at(-1)?.body.messages.at(-1).content).toBe("HELLO");
+    const gaps = (await gapsBetweenTurns(page)).slice(1);
+    return { "load ms": loadMs, "gap, median ms": median(gaps), "gap, mean ms": gaps.reduce((sum, gap) => sum + gap) / gaps.length };
+  };
+  report("From a reply's last byte, through one call, to the next request", {
+    "fixed text": await measure("a.toml", '[tool.shout]\nparameters = { properties = { text = {} } }\nresult = "HELLO"'),
+    Python: await measure("b.toml", 'python = "def shout(text: str): return text.upper()"'),
   });
 });

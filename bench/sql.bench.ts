@@ -45,7 +45,11 @@ async function race({ folder, csv, queries, rounds }: Race): Promise<[number[], 
   ];
   const askOurs = async (query: string): Promise<unknown[][]> =>
     JSON.parse(JSON.parse(await ours([JSON.stringify({ query, seconds: 60 }), []])).result).rows;
-  const askPeer = async (sql: string): Promise<unknown[][]> => (await peer({ action: "exec", sql })).results[0]?.values;
+  const askPeer = async (sql: string): Promise<unknown[][]> => {
+    const { results, error } = await peer({ action: "exec", sql });
+    if (!results) throw new Error(`sql.js: ${error}`);
+    return results[0]?.values;
+  };
 
   const files = csv ? [await (await fetch(csv)).arrayBuffer()] : [];
   await ours([JSON.stringify({ open: csv ? [csv] : [], seed: 1 }), files]);
@@ -54,10 +58,8 @@ async function race({ folder, csv, queries, rounds }: Race): Promise<[number[], 
     await askPeer(String(create));
     for (let from = 0, rows = [[]] as unknown[][]; rows.length; from += 1000) {
       rows = await askOurs(`SELECT * FROM ${table} WHERE rowid > ${from} AND rowid <= ${from + 1000}`);
-      if (rows.length)
-        await askPeer(
-          `INSERT INTO ${table} VALUES ${rows.map((row) => `(${JSON.stringify(row).slice(1, -1).replaceAll('"', "'")})`)}`,
-        );
+      const literal = (cell: unknown) => (typeof cell === "string" ? `'${cell.replaceAll("'", "''")}'` : cell);
+      if (rows.length) await askPeer(`INSERT INTO ${table} VALUES ${rows.map((row) => `(${row.map(literal)})`)}`);
       else if (from === 0) rows = [[]];
     }
   }

@@ -14,7 +14,7 @@ def load(code: str) -> dict[str, Any]:
     tree = source.parse(code)
     tree.body = _without_trials(tree)
     namespace: dict[str, Any] = {"__name__": "tools"}
-    exec(compile(tree, source.FILE, "exec"), namespace)
+    exec(compile(tree, source.FILE, "exec"), namespace)  # noqa: S102 - running it is the point
     return namespace
 
 

@@ -84,4 +84,4 @@ def run(code: str, given: dict[str, Any], parameters: dict[str, list[str]]) -> N
     vars(sdk).update(OpenAI=lambda **_: client)
     functions = {name: _function(name, names) for name, names in parameters.items()}
     namespace = {**functions, **given, "__name__": "__main__", "client": client, "functions": functions}
-    exec(compile(source.parse(code), source.FILE, "exec"), namespace)
+    exec(compile(source.parse(code), source.FILE, "exec"), namespace)  # noqa: S102 - running it is the point

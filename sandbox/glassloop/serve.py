@@ -16,7 +16,7 @@ async def handle(text: str) -> str:
     sys.stdin = io.StringIO()
     try:
         return json.dumps(await _answer(json.loads(text)))
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001 - sys.exit() too is a result to report
         return json.dumps({"error": source.summary(error), "traceback": source.own_traceback(error)})
 
 

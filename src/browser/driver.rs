@@ -76,7 +76,14 @@ impl Driver {
     }
 
     pub async fn drive(self, press: &Press) {
-        while self.step(press).await && self.pace.get_value() == Pace::Run {}
+        let mut busy_since = time::now();
+        while self.step(press).await && self.pace.get_value() == Pace::Run {
+            // A script with instant tools never waits for anything, and would keep the page from drawing.
+            if press.work.source == Source::Script && time::since(busy_since) > 20 {
+                time::sleep(0).await;
+                busy_since = time::now();
+            }
+        }
     }
 
     pub async fn drive_own_loop(self, press: &Press) -> Result<(), String> {

@@ -13,10 +13,16 @@ use super::your_turn;
 use crate::run::{Run, State, react};
 use leptos::prelude::*;
 
+/// A long run that is opened is drawn over several frames.
+const ROWS_A_FRAME: usize = 24;
+
 pub fn view(app: App) -> AnyView {
     let run = app.driver.run;
     // The log only grows, so a row's position is a stable key within one conversation.
-    let rows = move || growing(move || run.read().rows().len(), move |row| rows::view(app, row));
+    let rows = move || {
+        let drawn = rows_to_draw(app);
+        growing(move || drawn.get(), move |row| rows::view(app, row))
+    };
     let sequence = Memo::new(move |_| tool_sequence(&run.read()));
     let lanes = NodeRef::new();
     follow::the_end(app, lanes);
@@ -39,6 +45,26 @@ pub fn view(app: App) -> AnyView {
         </section>
     }
     .into_any()
+}
+
+/// While the loop runs, new rows wait for the next frame, so that a tool's result never waits for them.
+fn rows_to_draw(app: App) -> RwSignal<usize> {
+    let run = app.driver.run;
+    let drawn = RwSignal::new(run.read().rows().len().min(ROWS_A_FRAME));
+    let frame_is_due = StoredValue::new(false);
+    Effect::new(move |_: Option<()>| {
+        let (count, so_far) = (run.read().rows().len(), drawn.get());
+        if count > so_far && !app.driver.is_running() && count <= so_far + ROWS_A_FRAME / 4 {
+            drawn.set(count);
+        } else if count > so_far && !frame_is_due.get_value() {
+            frame_is_due.set_value(true);
+            request_animation_frame(move || {
+                frame_is_due.try_set_value(false);
+                drawn.try_update(|drawn| *drawn = run.read_untracked().rows().len().min(*drawn + ROWS_A_FRAME));
+            });
+        }
+    });
+    drawn
 }
 
 fn item(content: AnyView) -> AnyView {
