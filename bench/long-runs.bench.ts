@@ -7,7 +7,10 @@ test("20 and 200 turns", async ({ app, model, page }) => {
   model.delayMs = 30;
   const results: Record<string, Record<string, number>> = {};
   for (const turns of [20, 200]) {
-    model.replies = [...Array.from({ length: turns - 1 }, (_, n) => asks(["calculate", { expression: `${n} * 1.5` }])), says("Done.")];
+    model.replies = [
+      ...Array.from({ length: turns - 1 }, (_, n) => asks(["calculate", { expression: `${n} * 1.5` }])),
+      says("Done."),
+    ];
     await app.openLab(`prompt = "Go."\ntools = ["calculate"]\nmax_turns = 500${model.toml()}`, `${turns}.toml`);
     await app.field("API key").waitFor();
     const stall = await watchStalls(page);
@@ -28,7 +31,11 @@ test("20 and 200 turns", async ({ app, model, page }) => {
 
 test("frames while an answer streams", async ({ app, model, page }) => {
   const results: Record<string, Record<string, number>> = {};
-  for (const [name, words, history] of [["short", 600, 0], ["long", 6000, 0], ["short, after 200 turns", 600, 199]] as const) {
+  for (const [name, words, history] of [
+    ["short", 600, 0],
+    ["long", 6000, 0],
+    ["short, after 200 turns", 600, 199],
+  ] as const) {
     const text = Array.from({ length: words }, (_, n) => (n % 40 ? `word${n} ` : `\n\n**Part ${n}** `));
     const pieces = text.map((content) => events(delta({ content })));
     const perFlush = words / 600;
@@ -36,7 +43,10 @@ test("frames while an answer streams", async ({ app, model, page }) => {
     const split_at = pieces.map(({ length }) => (end += length)).filter((_, n) => n % perFlush === 0);
     const turns = Array.from({ length: history }, () => asks(["calculate", { expression: "1" }]));
     model.replies = [...turns, { body: pieces.join("") + says("").body, split_at, pauseMs: 8 }];
-    await app.openLab(`prompt = "Go."\ntools = ["calculate"]\nmax_turns = 500${model.toml()}`, `${words + history}.toml`);
+    await app.openLab(
+      `prompt = "Go."\ntools = ["calculate"]\nmax_turns = 500${model.toml()}`,
+      `${words + history}.toml`,
+    );
     await app.press("Run");
     await page.locator(".arriving", { hasText: "word9" }).waitFor();
     const frames = await page.evaluate(async () => {
@@ -45,7 +55,11 @@ test("frames while an answer streams", async ({ app, model, page }) => {
       return times;
     });
     const gaps = frames.slice(1).map((time, n) => time - frames[n]);
-    results[name] = { words, "frames a second": (1000 * gaps.length) / gaps.reduce((sum, gap) => sum + gap), "longest frame ms": Math.max(...gaps) };
+    results[name] = {
+      words,
+      "frames a second": (1000 * gaps.length) / gaps.reduce((sum, gap) => sum + gap),
+      "longest frame ms": Math.max(...gaps),
+    };
   }
   report("Streaming", results);
 });

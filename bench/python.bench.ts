@@ -16,10 +16,17 @@ test("a warm Python call, beside a tool that does nothing", async ({ app, page, 
     await timePress(page, "Run", "[role=status]", "^Answered");
     expect(model.requests.at(-1)?.body.messages.at(-1).content).toBe("HELLO");
     const gaps = (await gapsBetweenTurns(page)).slice(1);
-    return { "load ms": loadMs, "gap, median ms": median(gaps), "gap, mean ms": gaps.reduce((sum, gap) => sum + gap) / gaps.length };
+    return {
+      "load ms": loadMs,
+      "gap, median ms": median(gaps),
+      "gap, mean ms": gaps.reduce((sum, gap) => sum + gap) / gaps.length,
+    };
   };
   report("From a reply's last byte, through one call, to the next request", {
-    "fixed text": await measure("a.toml", '[tool.shout]\nparameters = { properties = { text = {} } }\nresult = "HELLO"'),
+    "fixed text": await measure(
+      "a.toml",
+      '[tool.shout]\nparameters = { properties = { text = {} } }\nresult = "HELLO"',
+    ),
     Python: await measure("b.toml", 'python = "def shout(text: str): return text.upper()"'),
   });
 });

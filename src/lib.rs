@@ -1,5 +1,7 @@
 //! Glassloop shows every step of an LLM tool loop. `docs/architecture.md` is the map of these modules.
 
+pub mod export;
+pub mod insight;
 pub mod json;
 pub mod lab;
 pub mod limits;

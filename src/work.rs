@@ -14,6 +14,8 @@ pub const VERSION: u32 = 1;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Work {
+    /// What the person has called this conversation.
+    pub name: String,
     pub lab: Lab,
     /// The lab as it was opened. Its script holds only for this.
     pub original: Lab,
@@ -24,6 +26,11 @@ pub struct Work {
     pub reply: Content,
     /// The student's loop while it is switched off.
     pub shelved_loop: String,
+    /// Messages that requests leave out.
+    pub omitted: Vec<usize>,
+    /// In an experiment, which of its runs this is.
+    #[serde(skip)]
+    pub trial: String,
     pub sample_weather: bool,
     pub found: Found,
     /// The tools in the original's Python, once that has been read.
@@ -66,14 +73,36 @@ impl Work {
     }
 
     pub fn from_run(run: &Run) -> Self {
-        Self { source: run.settings().source, is_recording: true, ..Self::from_lab(run.settings().lab.clone()) }
+        Self {
+            source: run.settings().source,
+            is_recording: true,
+            omitted: run.settings().omitted.clone(),
+            ..Self::from_lab(run.settings().lab.clone())
+        }
+    }
+
+    /// These settings, for a conversation that has not begun.
+    pub fn afresh(&self) -> Self {
+        Self {
+            name: String::new(),
+            draft: String::new(),
+            reply: Content::default(),
+            omitted: Vec::new(),
+            is_recording: false,
+            ..self.clone()
+        }
+    }
+
+    pub fn title(&self) -> String {
+        let title = [&self.name, &self.lab.prompt].map(|text| text.trim()).into_iter().find(|text| !text.is_empty());
+        crate::words::excerpt(title.unwrap_or("No prompt"), 70)
     }
 
     pub fn settings(&self) -> Settings {
         let mut lab = self.lab.clone();
         lab.prune();
         let found = Found { has_tavily_key: self.searches_with_tavily(), ..self.found.clone() };
-        Settings::new(self.source, lab, &found)
+        Settings { omitted: self.omitted.clone(), ..Settings::new(self.source, lab, &found) }
     }
 
     /// A script was written for the search that needs no key.
@@ -107,6 +136,7 @@ impl Work {
     pub fn script_fits(&self, run: &Run) -> bool {
         self.is_as_opened()
             && self.draft.trim().is_empty()
+            && !run.is_altered()
             && run.messages().all(|message| message == self.lab.prompt.trim())
             && run.messages().count() <= 1
             && run.turns().all(|(_, turn)| turn.reply.author == Author::Script)

@@ -18,6 +18,21 @@ def load(code: str) -> dict[str, Any]:
     return namespace
 
 
+def as_script(code: str) -> str:
+    """The code as `load` runs it, for export: the rest becomes comments."""
+    tree = source.parse(code)
+    kept = {line for node in _without_trials(tree) for line in _lines(node)}
+    dropped = {line for node in tree.body for line in _lines(node)} - kept
+    lines = enumerate(code.split("\n"), start=1)
+    return "\n".join(
+        f"# {line}" if n in dropped or n not in kept and line[:1] in ("!", "%") else line for n, line in lines
+    )
+
+
+def _lines(node: ast.stmt) -> range:
+    return range(node.lineno, (node.end_lineno or node.lineno) + 1)
+
+
 async def call(function: Any, arguments: dict[str, Any]) -> Any:
     positional = []
     for name, parameter in inspect.signature(function).parameters.items():

@@ -7,7 +7,9 @@ from typing import Any
 
 from . import notebook, own_loop, page, schemas, source
 
-# The namespace of the code that last ran. Its globals last for one conversation, as they would in a notebook.
+# An experiment has several conversations under way at once.
+MOST_LOADED = 32
+# Namespaces by code and conversation. Globals last for one conversation, as they would in a notebook.
 loaded: dict[tuple[str, str], dict[str, Any]] = {}
 
 
@@ -26,9 +28,10 @@ async def _answer(request: dict[str, Any]) -> dict[str, Any]:
         own_loop.run(code, request["given"], request["parameters"])
         return {}
     if "call" not in request:
-        return schemas.describe(code)
+        return schemas.describe(code) | {"without_trials": notebook.as_script(code)}
     key = (code, request["conversation"])
     if key not in loaded:
-        loaded.clear()
+        if len(loaded) >= MOST_LOADED:
+            del loaded[next(iter(loaded))]
         loaded[key] = notebook.load(code)
     return {"result": notebook.to_json(await notebook.call(loaded[key][request["call"]], request["arguments"]))}

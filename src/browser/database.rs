@@ -26,6 +26,14 @@ pub async fn tables(toolbox: Toolbox, work: &Work) -> Result<Value, String> {
     Ok(berth.insert(worker).holds["tables"].clone())
 }
 
+pub async fn dump(toolbox: Toolbox, work: &Work) -> Result<String, String> {
+    let mut berth = WORKER.with(Berth::clone).enter().await;
+    let mut worker = open(toolbox, work, berth.take()).await?;
+    let answer = worker.ask(&object! {"dump": true}, &mut |_| {}).await?;
+    *berth = Some(worker);
+    answer["sql"].as_str().map(String::from).ok_or_else(|| answer["error"].plain())
+}
+
 pub async fn query(toolbox: Toolbox, job: &Job, work: &Work) -> Result<ToolResult, String> {
     let mut berth = WORKER.with(Berth::clone).enter().await;
     let mut worker = open(toolbox, work, berth.take()).await?;

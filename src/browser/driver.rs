@@ -3,6 +3,7 @@
 use super::model::Endpoint;
 use super::toolbox::Toolbox;
 use super::{own_loop, time};
+use crate::lab::RunTools;
 use crate::on_demand;
 use crate::protocol::{Cause, Content, Failure, Key};
 use crate::run::{Author, Recovery, Run, Source, State};
@@ -78,6 +79,9 @@ impl Driver {
     pub async fn drive(self, press: &Press) {
         let mut busy_since = time::now();
         while self.step(press).await && self.pace.get_value() == Pace::Run {
+            if self.waits_for_approval(&press.work) {
+                break;
+            }
             // A script with instant tools never waits for anything, and would keep the page from drawing.
             if press.work.source == Source::Script && time::since(busy_since) > 20 {
                 time::sleep(0).await;
@@ -86,9 +90,13 @@ impl Driver {
         }
     }
 
+    pub fn waits_for_approval(self, work: &Work) -> bool {
+        work.lab.run_tools != RunTools::Auto && self.run.read_untracked().state() == State::NeedsResults
+    }
+
     pub async fn drive_own_loop(self, press: &Press) -> Result<(), String> {
         type Drive = for<'a> fn(Driver, &'a Press) -> LocalBoxFuture<'a, Result<(), String>>;
-        on_demand!(workers, Drive, |driver, press| Box::pin(own_loop::drive(driver, press))).await?(self, press).await
+        on_demand!(panels, Drive, |driver, press| Box::pin(own_loop::drive(driver, press))).await?(self, press).await
     }
 
     /// Lets a student's loop go on. Returns whether one was waiting.

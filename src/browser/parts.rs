@@ -1,6 +1,8 @@
 //! Code that the first page does not need is cut out of the binary (`scripts/finish-site`) and fetched on first use.
 //!
-//! A function leaves the first page when `on_demand!` is the only way to reach it.
+//! A function leaves the first page when `on_demand!` is the only way to reach it. The parts are `model`,
+//! `markdown`, `evidence`, `extras` (saved work and the smaller tools) and `panels` (the rest). Each new one multiplies
+//! the small files that parts share.
 
 use futures::future::LocalBoxFuture;
 use wasm_bindgen::prelude::*;

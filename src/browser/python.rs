@@ -30,6 +30,7 @@ pub async fn describe(toolbox: Toolbox, work: &Work) -> Result<Found, String> {
         python: json::from_value(&answer["tools"]).unwrap_or_else(|_| work.found.python.clone()),
         python_notes: answer["notes"].items().iter().map(Json::plain).collect(),
         python_error: answer["error"].plain(),
+        python_without_trials: answer["without_trials"].plain(),
         python_print: fingerprint(&work.lab.python),
         ..work.found.clone()
     })
@@ -43,7 +44,7 @@ pub async fn call(toolbox: Toolbox, job: &Job, work: &Work) -> Result<ToolResult
     };
     let request = object! {
         "code": &*work.lab.python,
-        "conversation": toolbox.store().id(),
+        "conversation": toolbox.store().id() + &work.trial,
         "call": job.tool.id(),
         "arguments": job.arguments.clone(),
     };

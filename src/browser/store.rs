@@ -15,7 +15,8 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, File};
 
-/// One object store holds everything: "work SCOPE ID" is a `Record`, "event ID NUMBER" an `Entry`, and "file ID" a data file.
+/// One object store holds everything: "work SCOPE ID" is a `Record`, "event ID NUMBER" an `Entry`, "file ID" a data file,
+/// "experiment SCOPE ID" an `Experiment`, and "trial ID NUMBER" one of its run files.
 const STORE: &str = "items";
 
 #[wasm_bindgen]
@@ -29,6 +30,7 @@ pub struct Store {
     scope: String,
     current: RefCell<Current>,
     files: RefCell<Vec<(String, Blob)>>,
+    unstored: RefCell<Vec<(String, String)>>,
 }
 
 struct Current {
@@ -51,7 +53,13 @@ impl Store {
         let opening = time::within(3.0, open_database()).await;
         let database = opening.and_then(Result::ok).ok_or("The browser blocks storage here.".into());
         let current = RefCell::new(Current { id: String::new(), saved_events: 0, _lock: None });
-        Self { database, scope: format!("work {} {source}\n", site()), current, files: RefCell::default() }
+        Self {
+            database,
+            scope: format!("work {} {source}\n", site()),
+            current,
+            files: RefCell::default(),
+            unstored: RefCell::default(),
+        }
     }
 
     pub fn id(&self) -> String {
@@ -81,14 +89,40 @@ impl Store {
         let record =
             read_record(self.read(&format!("{}{id}", self.scope)).await?.first().ok_or("It has been deleted.")?)
                 .await?;
-        let texts = self.read(&format!("event {id} ")).await?;
-        let run = on_demand!(saved, fn(&[String]) -> Result<Run, String>, Run::from_lines).await?(&texts)?;
+        let run = self.run(id).await?;
         Shelf::Tab.set(&self.scope, id);
         self.current.replace(match lock {
-            Some(_) => Current { id: id.into(), saved_events: texts.len(), _lock: lock },
+            Some(_) => Current { id: id.into(), saved_events: run.log().len(), _lock: lock },
             None => Current::fresh(),
         });
         Ok((record.work, run))
+    }
+
+    pub async fn run(&self, id: &str) -> Result<Run, String> {
+        let texts = self.read(&format!("event {id} ")).await?;
+        on_demand!(extras, fn(&[String]) -> Result<Run, String>, Run::from_lines).await?(&texts)
+    }
+
+    /// The key of something else that belongs to this page, such as an experiment.
+    pub fn scoped(&self, kind: &str, id: &str) -> String {
+        format!("{kind} {}{id}", self.scope)
+    }
+
+    /// Stores texts under their keys. If that fails they still serve until the page closes.
+    pub async fn put(&self, texts: Vec<(String, String)>) -> Result<(), String> {
+        let outcome = self
+            .write(&|store| {
+                texts.iter().try_for_each(|(key, text)| store.put(&text.into(), Some(&key.into())).map(drop))
+            })
+            .await;
+        if outcome.is_err() {
+            self.unstored.borrow_mut().extend(texts);
+        }
+        outcome
+    }
+
+    pub async fn remove(&self, prefixes: &[String]) -> Result<(), String> {
+        self.write(&|store| prefixes.iter().try_for_each(|prefix| store.delete(starting_with(prefix)?).map(drop))).await
     }
 
     /// From now on, saves go to a new conversation.
@@ -154,8 +188,7 @@ impl Store {
         if lock.is_none() && leptos::prelude::window().is_secure_context() {
             return Err("That conversation is open in another tab.".into());
         }
-        let prefixes = [format!("{}{id}", self.scope), format!("event {id} ")];
-        self.write(&|store| prefixes.iter().try_for_each(|prefix| store.delete(starting_with(prefix)?).map(drop))).await
+        self.remove(&[format!("{}{id}", self.scope), format!("event {id} ")]).await
     }
 
     fn write(
@@ -177,7 +210,11 @@ impl Store {
         }
     }
 
-    async fn read(&self, prefix: &str) -> Result<Vec<String>, String> {
+    /// The texts whose keys start with this, in their keys' order.
+    pub async fn read(&self, prefix: &str) -> Result<Vec<String>, String> {
+        if let Some((_, text)) = self.unstored.borrow().iter().rfind(|(key, _)| key == prefix) {
+            return Ok(vec![text.clone()]);
+        }
         Ok(self.values(prefix).await?.iter().filter_map(JsValue::as_string).collect())
     }
 
@@ -199,12 +236,12 @@ impl Current {
     }
 }
 
-fn new_id() -> String {
+pub fn new_id() -> String {
     crate::words::fingerprint(&format!("{} {}", time::now(), (js_sys::Math::random() * 1e15) as u64))
 }
 
 async fn read_record(text: &str) -> Result<Record, String> {
-    on_demand!(saved, fn(&str) -> Result<Record, String>, Record::read).await?(text)
+    on_demand!(extras, fn(&str) -> Result<Record, String>, Record::read).await?(text)
 }
 
 async fn open_database() -> Result<Database, idb::Error> {

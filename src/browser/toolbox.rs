@@ -80,11 +80,15 @@ impl Toolbox {
         if work.found.python_print == fingerprint(&work.lab.python) {
             return Ok(work.found.clone());
         }
-        later!(workers, Found, python::describe, self, work: Work)
+        later!(panels, Found, python::describe, self, work: Work)
     }
 
     pub async fn tables(self, work: &Work) -> Result<Value, String> {
-        later!(workers, Value, database::tables, self, work: Work)
+        later!(panels, Value, database::tables, self, work: Work)
+    }
+
+    pub async fn dump_database(self, work: &Work) -> Result<String, String> {
+        later!(panels, String, database::dump, self, work: Work)
     }
 
     /// Finds out all that the model must be told about the lab's tools, or why it cannot be.
@@ -106,13 +110,13 @@ impl Toolbox {
 
     async fn attempt(self, job: &Job, work: &Work) -> Result<ToolResult, String> {
         if !schema::is_simple(&job.tool.parameters)
-            && let Some(refusal) = later!(workers, Option<ToolResult>, check_fully, self, job: Job, work: Work)?
+            && let Some(refusal) = later!(panels, Option<ToolResult>, check_fully, self, job: Job, work: Work)?
         {
             return Ok(refusal);
         }
         let (id, argument) = (job.tool.id(), |name: &str| job.arguments[name].text());
         Ok(match &job.tool.runs {
-            Runs::Python => later!(workers, ToolResult, python::call, self, job: Job, work: Work)?,
+            Runs::Python => later!(panels, ToolResult, python::call, self, job: Job, work: Work)?,
             Runs::FixedText(text) => {
                 ToolResult { note: "Fixed text: no code ran.".into(), ..ToolResult::ok(text.as_str().into()) }
             }
@@ -130,9 +134,9 @@ impl Toolbox {
                     .await
             }
             Runs::BuiltIn if id == sql::TOOL.name => {
-                later!(workers, ToolResult, database::query, self, job: Job, work: Work)?
+                later!(panels, ToolResult, database::query, self, job: Job, work: Work)?
             }
-            Runs::BuiltIn => later!(tools, ToolResult, run_other, self, job: Job, work: Work)?,
+            Runs::BuiltIn => later!(extras, ToolResult, run_other, self, job: Job, work: Work)?,
         })
     }
 }

@@ -27,6 +27,58 @@ impl Lab {
         Ok(Self { model: self.model.clone(), ..changed })
     }
 
+    /// This lab with a variant's settings in place of its own, and without the experiment.
+    pub fn varied(&self, changes: &Value) -> Result<Self, String> {
+        let mut lab =
+            Self { variant: Vec::new(), check: Vec::new(), questions: Vec::new(), script: Vec::new(), ..self.clone() };
+        lab.prune();
+        let mut value = Self { model: None, ..lab }.to_value();
+        if let Some((key, _)) = changes.fields().find(|(key, _)| {
+            ["variant", "check", "questions", "repeats", "concurrency", "prompt", "script", "loop"]
+                .contains(&key.as_str())
+        }) {
+            return Err(format!("A variant cannot set \"{key}\"."));
+        }
+        // A bare name is another model of the same server.
+        let renamed = changes["model"].as_str().zip(self.model.as_ref()).map(|(name, own)| own.renamed(name));
+        let is_bare =
+            changes["model"].as_str().is_some_and(|name| self.model.is_some() || Model::from_spelling(name).is_none());
+        value.merge(changes, if is_bare { &["name", "unset", "model"] } else { &["name", "unset"] });
+        changes["unset"].items().iter().for_each(|key| drop(value.unset(key.text())));
+        let varied = Self::from_value(value).map_err(|fault| fault.message)?;
+        Ok(Self { model: renamed.or(varied.model.clone()).or(self.model.clone()), ..varied })
+    }
+
+    /// What only a file is held to. In the page these pass through half-typed states, and are checked at the start.
+    pub fn check_experiment(&self) -> Result<(), Mismatch> {
+        for (position, changes) in self.variant.iter().enumerate() {
+            self.varied(changes)
+                .map_err(|message| fault(&["variant", &position.to_string()], format!("In a variant: {message}")))?;
+        }
+        for (position, check) in self.check.iter().enumerate() {
+            let names = |tool: &str| {
+                tools::find(tool).is_some()
+                    || self.defines(tool)
+                    || json::write(&(&self.tool, &self.variant)).contains(tool)
+            };
+            let problem = match check["called"].as_str() {
+                Some(tool) if !names(tool) => {
+                    format!("A check names \"{}\", which is no such tool.", excerpt(tool, 80))
+                }
+                None if check.get("arguments").is_some() => "A check with \"arguments\" needs \"called\".".into(),
+                None if check.get("no_call").or(check.get("answer_contains")).is_none() => {
+                    "A check needs \"called\", \"no_call\" or \"answer_contains\".".into()
+                }
+                _ if check["question"].as_f64() > Some(self.questions.len().max(1) as f64) => {
+                    format!("A check is for question {}, and there is none.", check["question"])
+                }
+                _ => continue,
+            };
+            return Err(fault(&["check", &position.to_string()], problem));
+        }
+        Ok(())
+    }
+
     pub fn check(&self) -> Result<(), String> {
         Self::from_value(self.to_value()).map(drop).map_err(|fault| fault.message)
     }
@@ -45,7 +97,7 @@ impl Lab {
     pub(super) fn from_value(mut value: Value) -> Result<Self, Mismatch> {
         let schema = schema();
         schema::check(&schema, &value, "setting").map_err(|fault| explain(fault, &schema))?;
-        for key in ["max_turns", "max_tokens", "seed"] {
+        for key in ["max_turns", "max_tokens", "seed", "repeats", "concurrency"] {
             if let Some(whole) = value[key].as_f64() {
                 value.set(key, (whole as u32).into());
             }

@@ -7,7 +7,7 @@ mod write;
 
 pub use script::{ScriptCall, ScriptReply};
 
-use crate::json::{Value, is_default};
+use crate::json::{self, Json, Value, is_default};
 use crate::protocol::{Choice, Model};
 use crate::tools::{self, Runs, ToolSpec, toolset};
 use serde::{Deserialize, Serialize};
@@ -50,7 +50,18 @@ pub struct Lab {
     /// A student's own Python loop, which runs in place of Glassloop's.
     #[serde(rename = "loop")]
     pub own_loop: String,
+    pub run_tools: RunTools,
+    /// Whether a request holds what came before the latest user message.
+    pub history: bool,
+    /// For an experiment. Without any, the prompt is its one question.
+    pub questions: Vec<String>,
+    pub repeats: u32,
+    pub concurrency: u32,
     pub model: Option<Model>,
+    /// For an experiment: each is a name, and settings that replace the lab's.
+    pub variant: Vec<Value>,
+    /// What a run in an experiment must do to pass.
+    pub check: Vec<Value>,
     /// By tool: a new name or new descriptions, or the definition of a tool with no code.
     pub tool: Value,
     #[serde(skip_serializing_if = "is_default")]
@@ -79,7 +90,14 @@ impl Default for Lab {
             data: Vec::new(),
             seed: 1,
             own_loop: String::new(),
+            run_tools: RunTools::Auto,
+            history: true,
+            questions: Vec::new(),
+            repeats: 3,
+            concurrency: 2,
             model: None,
+            variant: Vec::new(),
+            check: Vec::new(),
             tool: crate::object! {},
             script: Vec::new(),
         }
@@ -95,17 +113,27 @@ pub enum CallStyle {
     React,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RunTools {
+    Auto,
+    /// Pause before each reply's tools.
+    Ask,
+    /// The student does the program's whole job.
+    ByHand,
+}
+
 impl Lab {
     /// Whether a model would be sent the same by both, given the same Python tools. A script holds only while that is so.
     pub fn sends_the_same_as(&self, other: &Self) -> bool {
         let sent = |lab: &Self| {
-            let mut lab = lab.clone();
+            let mut lab = Self { script: Vec::new(), prompt: lab.prompt.trim().into(), ..lab.clone() };
             lab.tools.sort();
             lab.off.sort();
-            let Self { title, max_turns, tool_timeout, reply_timeout, python, own_loop, model, script, .. } =
-                Self::default();
-            let prompt = lab.prompt.trim().into();
-            Self { prompt, title, max_turns, tool_timeout, reply_timeout, python, own_loop, model, script, ..lab }
+            let mut settings = json::to_value(&lab);
+            let unsent = "title max_turns tool_timeout reply_timeout python loop run_tools questions repeats concurrency model variant check";
+            unsent.split(' ').for_each(|key| drop(settings.unset(key)));
+            settings
         };
         sent(self) == sent(other)
     }

@@ -22,6 +22,7 @@ impl Lab {
         })?;
         let root = DeValue::Table(table.into_inner());
         Self::from_value(to_json(&root))
+            .and_then(|lab| lab.check_experiment().map(|()| lab))
             .map_err(|fault| format!("Line {}: {}", line_at(locate(&root, &fault.path)), fault.message))
     }
 }

@@ -2,13 +2,11 @@
 
 use super::Lab;
 use crate::json::{Json, Value};
-use crate::limits;
 use toml_writer::{ToTomlKey, ToTomlValue};
 
 impl Lab {
     /// Refuses a file that could not be opened again.
     pub fn to_toml(&self) -> Result<String, String> {
-        self.check()?;
         let lab = self.to_value();
         let is_section = |value: &Value| value.is_object() || value[0].is_object();
         let mut text = settings(lab.fields().filter(|(_, value)| !is_section(value)));
@@ -26,7 +24,7 @@ impl Lab {
                 text += &format!("\n[[{key}]]\n{}", settings(section.fields()));
             }
         }
-        limits::LAB_FILE.check(text.len())?;
+        Self::from_toml(&text)?;
         Ok(text)
     }
 }

@@ -126,6 +126,12 @@ impl<'a> Prompt<'a> {
     }
 }
 
+/// The key under which a request's body has its conversation, in any protocol, and that conversation.
+pub fn messages_in(body: &Value) -> (&'static str, &[Value]) {
+    let key = ["input", "contents"].into_iter().find(|key| body.get(key).is_some()).unwrap_or("messages");
+    (key, body[key].as_array().map_or(&[], Vec::as_slice))
+}
+
 /// How a protocol's replies are read.
 struct Format {
     /// Adds one streamed event to the reply.

@@ -163,6 +163,12 @@ impl Prompt<'_> {
                 }
             }
         }
+        // These two want a user to speak first, even when that message has been left out.
+        let needs_opening =
+            matches!(self.model.protocol, Protocol::Anthropic | Protocol::Gemini) && self.verbatim.is_none();
+        if needs_opening && matches!(fitted.first(), Some(Message::Assistant { .. })) {
+            fitted.insert(0, Message::User("(An earlier message is left out.)".into()));
+        }
         self.messages = fitted;
     }
 }

@@ -47,6 +47,8 @@ pub enum Event {
     /// The events so far were copied from this run.
     Fork {
         parent: String,
+        /// The message that a person changed, which comes next, such as "user message". Empty if none.
+        changed: String,
     },
 }
 
@@ -58,6 +60,8 @@ pub enum Author {
     Person,
     Script,
     Model,
+    /// Pasted in from a notebook.
+    Import,
 }
 
 /// Who gives the replies.
@@ -77,6 +81,9 @@ pub struct Settings {
     pub lab: Lab,
     /// The lab's tools as they were described at the time.
     pub tools: Vec<ToolSpec>,
+    /// Earlier messages that requests leave out, by their events' positions in the log.
+    #[serde(skip_serializing_if = "is_default")]
+    pub omitted: Vec<usize>,
 }
 
 impl Settings {
@@ -85,7 +92,7 @@ impl Settings {
         if source != Source::Script {
             lab.script.clear();
         }
-        Self { source, tools: toolset::offered(&lab, found), lab }
+        Self { source, tools: toolset::offered(&lab, found), lab, omitted: Vec::new() }
     }
 
     /// The tools as a request lists them.
@@ -118,6 +125,9 @@ pub struct Request {
     pub body: Diff,
     pub messages: usize,
     pub tools: usize,
+    /// The body's size, from which tokens are estimated when a server counts none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bytes: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! What the next request holds: a view of the log.
 
-use super::{Item, Run, Settings, Turn, react, text_style};
+use super::{Author, Item, Row, Run, Settings, Turn, react, text_style};
 use crate::json::{self, Value};
 use crate::lab::CallStyle;
 use crate::protocol::{Choice, Message, Model, Prompt, Quirk, Replay};
@@ -75,8 +75,15 @@ impl Run {
             Item::Settings { before: Some(before) } => !before.has_same_prefix(&row.settings),
             _ => false,
         });
+        // The latest user message, and all that has followed it, is always sent.
+        let Settings { lab, omitted, .. } = &*self.settings;
+        let latest =
+            self.rows.iter().rposition(|row| matches!(&row.item, Item::Message { author: Author::Person, .. }));
+        let is_left_out =
+            |position, row: &Row| Some(position) < latest && (!lab.history || omitted.contains(&row.event));
+        let last_change = if lab.history && omitted.is_empty() { last_change } else { last_change.max(latest) };
         let mut messages = Vec::new();
-        for (position, row) in self.rows.iter().enumerate() {
+        for (position, row) in self.rows.iter().enumerate().filter(|(position, row)| !is_left_out(*position, row)) {
             match &row.item {
                 Item::Message { text, .. } => messages.push(Message::User((**text).into())),
                 Item::Turn(turn) => {
@@ -119,7 +126,9 @@ impl Settings {
 
     /// Whether a model sees the same before the first message.
     fn has_same_prefix(&self, other: &Self) -> bool {
-        let style = |settings: &Self| (settings.lab.call_style, settings.lab.thought);
+        let style = |settings: &Self| {
+            (settings.lab.call_style, settings.lab.thought, settings.lab.history, settings.omitted.clone())
+        };
         self.system_prompt() == other.system_prompt() && self.tools == other.tools && style(self) == style(other)
     }
 }

@@ -11,7 +11,7 @@ pub type Argument = (Option<String>, Value);
 
 /// `text` starts after the opening bracket. Returns the arguments and what follows the closing one.
 pub fn arguments(text: &str) -> Result<(Vec<Argument>, &str), String> {
-    let mut reader = Reader { rest: text };
+    let mut reader = Reader { rest: text, reads_objects: false };
     let mut arguments: Vec<Argument> = Vec::new();
     reader.sequence(')', &mut |reader| {
         let start = reader.rest;
@@ -29,8 +29,14 @@ pub fn arguments(text: &str) -> Result<(Vec<Argument>, &str), String> {
     Ok((arguments, reader.rest))
 }
 
+/// A value as Python prints it, where `Function(name='a')` counts as `{'name': 'a'}`.
+pub fn printed(text: &str) -> Result<Value, String> {
+    Reader { rest: text, reads_objects: true }.value(0)
+}
+
 struct Reader<'a> {
     rest: &'a str,
+    reads_objects: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -65,6 +71,15 @@ impl<'a> Reader<'a> {
             "True" => Ok(true.into()),
             "False" => Ok(false.into()),
             "None" => Ok(Value::Null),
+            _ if self.reads_objects && self.eat('(') => {
+                let mut fields = object! {};
+                self.sequence(')', &mut |reader| {
+                    let key = reader.word();
+                    reader.expect('=')?;
+                    reader.value(depth + 1).map(|value| fields.set(key, value))
+                })?;
+                Ok(fields)
+            }
             word => {
                 let word = word.trim_start_matches('+');
                 let padded = if word.starts_with('.') { format!("0{word}") } else { word.into() };
@@ -95,8 +110,8 @@ impl<'a> Reader<'a> {
             'b' => text.push('\u{8}'),
             'f' => text.push('\u{c}'),
             quoted @ ('\\' | '\'' | '"') => text.push(quoted),
-            'u' => {
-                let (digits, rest) = self.rest.split_at_checked(4).unwrap_or_default();
+            kind @ ('x' | 'u') => {
+                let (digits, rest) = self.rest.split_at_checked(if kind == 'x' { 2 } else { 4 }).unwrap_or_default();
                 text.push(
                     u32::from_str_radix(digits, 16).ok().and_then(char::from_u32).ok_or("a \\u escape is wrong.")?,
                 );

@@ -11,6 +11,8 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Row {
     pub at: u64,
+    /// The position in the log of the event that made it.
+    pub event: usize,
     /// The settings in force from this row on.
     pub settings: Arc<Settings>,
     pub item: Item,
@@ -34,7 +36,10 @@ pub enum Item {
     Stop {
         partial: Arc<str>,
     },
-    Fork,
+    Fork {
+        parent: String,
+        changed: String,
+    },
     Loop(Arc<Step>),
     /// The messages that a student's loop has added or changed since its last request.
     OwnMessages(Arc<[Value]>),
@@ -85,8 +90,8 @@ impl Run {
                 if before.lab.model != self.settings.lab.model {
                     self.quirks.clear();
                 }
-                self.settings_value = value;
-                Some(Item::Settings { before: Some(before).filter(|_| !self.log.is_empty()) })
+                let is_first = std::mem::replace(&mut self.settings_value, value).is_null();
+                Some(Item::Settings { before: Some(before).filter(|_| !is_first) })
             }
             (Event::Message(_) | Event::Continue, _) if self.is_own_loop() => {
                 return Err("a student's loop cannot be continued".into());
@@ -142,7 +147,9 @@ impl Run {
                 }
                 None
             }
-            (Event::Fork { .. }, _) => Some(Item::Fork),
+            (Event::Fork { parent, changed }, _) => {
+                Some(Item::Fork { parent: parent.clone(), changed: changed.clone() })
+            }
             _ => return Err("it cannot follow the events before it".into()),
         };
         if let Some(item) = item {
@@ -153,7 +160,7 @@ impl Run {
     }
 
     pub(super) fn add_row(&mut self, at: u64, item: Item) {
-        self.rows.push(Row { at, settings: self.settings.clone(), item });
+        self.rows.push(Row { at, event: self.log.len(), settings: self.settings.clone(), item });
     }
 
     fn begin_turn(&mut self, at: u64, reply: &Arc<Reply>) -> Item {
@@ -172,7 +179,7 @@ impl Run {
         Item::Turn(Turn {
             number: self.turns,
             reply: reply.clone(),
-            ms: at.saturating_sub(self.rows.last().map_or(at, |request| request.at)),
+            ms: at.saturating_sub(self.rows.last().map_or(at, |before| before.at)),
             slots: vec![Slot::default(); calls.len()],
             earlier_calls: self.last_turn().map_or(0, |(_, turn)| turn.earlier_calls + turn.slots.len()),
         })

@@ -11,6 +11,7 @@ mod event;
 mod file;
 mod history;
 mod intake;
+mod intervention;
 mod literal;
 mod log;
 mod own_loop;
@@ -20,6 +21,7 @@ pub mod text_style;
 
 pub use event::{Author, Entry, Event, Exit, Recovery, Reply, Request, Setback, Settings, Source, Step};
 pub use file::VERSION;
+pub use intervention::Spot;
 pub use log::{Item, Row, Slot, Turn};
 
 use crate::json::{self, Value};
@@ -111,7 +113,7 @@ impl Run {
 
     /// Logs the settings, if they have changed.
     pub fn configure(&mut self, at: u64, settings: &Settings) -> Result<(), String> {
-        if !self.log.is_empty() && *settings == *self.settings {
+        if !self.settings_value.is_null() && *settings == *self.settings {
             return Ok(());
         }
         self.record(at, Event::Settings(Diff::between(&self.settings_value, &json::to_value(settings))))
@@ -135,11 +137,13 @@ impl Run {
         let model = self.settings.model();
         let prompt = self.prompt(&model);
         let body = prompt.body();
+        let text = json::write(&body);
         let request = Request {
             url: if self.settings.source == Source::Model { model.request_url() } else { String::new() },
             body: Diff::between(&self.last_body, &body),
             messages: prompt.message_count(),
             tools: prompt.tools_sent(),
+            bytes: text.len(),
         };
         let logged = match self.turns {
             limits::TURNS.. => {
@@ -148,7 +152,7 @@ impl Run {
             _ => self.record(at, Event::Request(Arc::new(request))),
         };
         logged.map_err(|refusal| self.give_up(at, Failure::new(Cause::Other, refusal))).ok()?;
-        Some(json::write(&body))
+        Some(text)
     }
 
     /// The body of the request in this row, as it was sent.
@@ -165,16 +169,25 @@ impl Run {
     /// Answers the calls that may not run, and returns the others with their positions. Run those at the same time.
     pub fn jobs(&mut self, at: u64) -> Vec<(usize, Job)> {
         let mut jobs = Vec::new();
-        // A call is judged by the style that it was made in, and by the tools that are switched on now.
-        let made_under = self.last_turn().map(|(row, _)| row.settings.lab.clone()).unwrap_or_default();
-        for (position, call) in self.open_calls() {
-            match react::dispatch(&made_under, &self.settings.tools, &call) {
-                Ok(react::Action::Run(job)) => jobs.push((position, job)),
-                Ok(react::Action::Finish(result)) => self.result(at, position, Author::Program, result),
-                Err(reason) => self.result(at, position, Author::Program, ToolResult::error(Fault::Refused, &reason)),
+        for (position, _) in self.open_calls() {
+            match self.job(position) {
+                Some(Ok(job)) => jobs.push((position, job)),
+                Some(Err(result)) => self.result(at, position, Author::Program, result),
+                None => {}
             }
         }
         jobs
+    }
+
+    /// What the last reply's call at this position would run, or its result if nothing need or may run.
+    pub fn job(&self, position: usize) -> Option<Result<Job, ToolResult>> {
+        let (row, turn) = self.last_turn()?;
+        // A call is judged by the style that it was made in, and by the tools that are switched on now.
+        Some(match react::dispatch(&row.settings.lab, &self.settings.tools, &turn.calls().nth(position)?.0) {
+            Ok(react::Action::Run(job)) => Ok(job),
+            Ok(react::Action::Finish(result)) => Err(result),
+            Err(reason) => Err(ToolResult::error(Fault::Refused, &reason)),
+        })
     }
 
     pub fn edit_call(&mut self, at: u64, call: usize, arguments: &str) -> Result<(), String> {
@@ -194,13 +207,6 @@ impl Run {
                 self.note(at, Event::Stop { partial: String::new() });
             }
         }
-    }
-
-    /// A new run with this one's first `events`. `parent` is this run's id.
-    pub fn fork(&self, at: u64, events: usize, parent: &str) -> Result<Self, String> {
-        let mut fork = Self::from_entries(self.log.iter().take(events).cloned())?;
-        fork.record(at, Event::Fork { parent: parent.into() })?;
-        Ok(fork)
     }
 
     fn open_calls(&self) -> Vec<(usize, crate::protocol::Call)> {

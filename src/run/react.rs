@@ -11,7 +11,7 @@ pub const REMINDER: &str =
     "Reply by calling the act tool. When you have the answer, use the action finish with the answer as action_input.";
 const FINISH: &str = "finish";
 
-pub(super) enum Action {
+pub enum Action {
     Run(Job),
     Finish(ToolResult),
 }
@@ -43,7 +43,7 @@ pub fn act(lab: &Lab, tools: &[ToolSpec]) -> ToolSpec {
 }
 
 /// What a call asks for, in any style.
-pub(super) fn dispatch(lab: &Lab, tools: &[ToolSpec], call: &Call) -> Result<Action, String> {
+pub fn dispatch(lab: &Lab, tools: &[ToolSpec], call: &Call) -> Result<Action, String> {
     if lab.call_style != CallStyle::React {
         return Job::admit(tools, call).map(Action::Run);
     }

@@ -163,6 +163,9 @@ pub struct ToolResult {
     /// What Python printed, and its traceback. For people only.
     #[serde(skip_serializing_if = "is_default")]
     pub output: String,
+    /// A person wrote it in place of what the tool gives.
+    #[serde(skip_serializing_if = "is_default")]
+    pub made_up: bool,
 }
 
 impl ToolResult {
@@ -182,6 +185,11 @@ impl ToolResult {
             Ok(()) => Self { content: text.into(), is_json: true, ..Self::default() },
             Err(refusal) => Self::error(Fault::Failed, &refusal),
         }
+    }
+
+    pub fn by_person(text: &str) -> Self {
+        let is_json = json::parse(text).is_ok_and(|value| value.is_object() || value.is_array());
+        Self { made_up: true, ..if is_json { Self::from_json(text) } else { Self::ok(text.into()) } }
     }
 
     pub fn error(fault: Fault, message: &str) -> Self {

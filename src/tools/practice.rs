@@ -23,6 +23,9 @@ pub const CURRENT_WEATHER: BuiltIn = BuiltIn {
     example: r#"{"location": "Seoul", "unit": "celsius"}"#,
 };
 
+/// By table and service, the values of months 1 to 4.
+pub const TABLES: &str = r#"{"MAU": {"LLM": [1200, 1850, 2600, 3100], "Embedding": [800, 950, 900, 1150]},
+    "Revenue": {"LLM": [14500, 21000, 30200, 35800], "Embedding": [3900, 4600, 4300, 5500]}}"#;
 const LABEL: &str = "made-up sample values";
 
 pub fn run(tool: &str, arguments: &Value) -> ToolResult {
@@ -32,16 +35,11 @@ pub fn run(tool: &str, arguments: &Value) -> ToolResult {
 
 fn query_data(arguments: &Value) -> Result<Value, String> {
     let (table, service) = (arguments["table_name"].text(), arguments["service"].text());
-    let by_month = match (table, service) {
-        ("MAU", "LLM") => [1200, 1850, 2600, 3100],
-        ("MAU", _) => [800, 950, 900, 1150],
-        (_, "LLM") => [14_500, 21_000, 30_200, 35_800],
-        _ => [3900, 4600, 4300, 5500],
-    };
+    let tables = crate::json::parse(TABLES)?;
     let row = |asked: &Value| {
         let month = (1..=4).find(|month| asked.as_f64() == Some(f64::from(*month)));
         let month = month.ok_or_else(|| format!("There is no data for month {asked}. The table has months 1 to 4."))?;
-        Ok(Value::from([month, by_month[month as usize - 1]]))
+        Ok(Value::from([month.into(), tables[table][service][month as usize - 1].clone()]))
     };
     let rows: Result<Value, String> = arguments["month"].items().iter().map(row).collect();
     Ok(object! {"service": service, "columns": ["month", table], "rows": rows?, "note": LABEL})

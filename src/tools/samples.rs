@@ -27,7 +27,7 @@ Sydney|New South Wales|Australia|Australia/Sydney|24.5|19.5|27.0|35
 Lima|Lima Province|Peru|America/Lima|22.5|20.0|25.5|1";
 
 /// A city's name and its sample temperature in Celsius.
-pub(super) fn temperatures() -> impl Iterator<Item = (&'static str, f64)> {
+pub fn temperatures() -> impl Iterator<Item = (&'static str, f64)> {
     CITIES.lines().filter_map(|line| Some((line.split('|').next()?, line.split('|').nth(4)?.parse().ok()?)))
 }
 

@@ -15,7 +15,9 @@ pub struct Found {
     pub python_notes: Vec<String>,
     /// Why the code could not be read.
     pub python_error: String,
-    /// A fingerprint of the code that the three above were read from.
+    /// The code with the lines that only try it out turned into comments.
+    pub python_without_trials: String,
+    /// A fingerprint of the code that those above were read from.
     pub python_print: String,
     /// The open database's tables, as its worker lists them.
     #[serde(skip)]

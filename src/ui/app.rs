@@ -1,17 +1,20 @@
-//! The playground's state, and what its buttons do to it.
+//! The playground's state: the open conversation, and opening and saving it.
 
 use super::opening::Opened;
-use crate::browser::driver::{Driver, Pace, Press};
+use super::tabs::Tab;
+use crate::browser::driver::Driver;
 use crate::browser::keys::Keys;
 use crate::browser::model::Endpoint;
 use crate::browser::store::Store;
 use crate::browser::toolbox::Toolbox;
 use crate::browser::{Shelf, files, time};
+use crate::insight::experiment::Experiment;
 use crate::json;
-use crate::protocol::{Key, Model, PROVIDERS};
-use crate::run::{Author, Run, Source, State};
+use crate::protocol::{Model, PROVIDERS};
+use crate::run::{Run, Source, State};
 use crate::tools::search;
 use crate::work::Work;
+use futures::future::AbortHandle;
 use leptos::prelude::*;
 use std::rc::Rc;
 use wasm_bindgen_futures::spawn_local;
@@ -34,6 +37,12 @@ pub struct App {
     pub newer: RwSignal<Option<(Work, Run)>>,
     /// Whether the timeline keeps its end in view.
     pub follows: StoredValue<bool>,
+    pub tab: RwSignal<Tab>,
+    /// Where the value under the pointer came from.
+    pub pointed: RwSignal<String>,
+    pub has_pointed: RwSignal<bool>,
+    pub experiment: RwSignal<Experiment>,
+    pub experiment_task: RwSignal<Option<AbortHandle>>,
     /// Counts the person's own changes. Merely opening a link stores nothing.
     edits: RwSignal<usize>,
 }
@@ -51,6 +60,11 @@ impl App {
             unsaved: RwSignal::default(),
             newer: RwSignal::new(opened.newer),
             follows: StoredValue::new(false),
+            tab: RwSignal::new(Tab::Timeline),
+            pointed: RwSignal::default(),
+            has_pointed: RwSignal::new(false),
+            experiment: RwSignal::default(),
+            experiment_task: RwSignal::new(None),
             edits: RwSignal::new(0),
         };
         Effect::new(move |first: Option<()>| {
@@ -128,7 +142,10 @@ impl App {
 
     /// The chosen model with its key, or what is still missing.
     pub fn endpoint(self, needs_name: bool) -> Result<Endpoint, String> {
-        let model = self.model();
+        self.endpoint_for(self.model(), needs_name)
+    }
+
+    pub fn endpoint_for(self, model: Model, needs_name: bool) -> Result<Endpoint, String> {
         model.check_url()?;
         let key = self.keys.get(&model.base_url);
         if key.is_empty() && model.provider().is_hosted() {
@@ -140,49 +157,20 @@ impl App {
         Ok(Endpoint { model, key })
     }
 
-    /// A press of Run or Step.
-    pub fn go(self, pace: Pace) {
-        if self.driver.is_running() {
-            return;
-        }
-        self.driver.pace.set_value(pace);
-        self.follows.set_value(true);
-        if self.is_your_turn() && self.work.read().draft.trim().is_empty() {
-            self.send_reply();
-        } else if !self.driver.open_gate() {
-            self.obstacle.set(String::new());
-            self.begin().unwrap_or_else(|obstacle| self.obstacle.set(obstacle));
+    pub fn show_tab(self, tab: Tab) {
+        self.follows.set_value(tab == Tab::Timeline && self.has_begun());
+        if self.tab.get_untracked() != tab {
+            self.tab.set(tab);
         }
     }
 
-    /// Sends the reply that the person wrote as the model.
-    pub fn send_reply(self) {
-        let (settings, reply) = self.work.with(|work| (work.settings(), work.reply.clone()));
-        if reply.text.trim().is_empty() && reply.calls.is_empty() {
-            return self.obstacle.set("Write your reply in the timeline first, or ask for a tool there.".into());
-        }
-        let mut run = self.driver.run.write();
-        if let Err(reason) = run.configure(time::now(), &settings) {
-            return self.obstacle.set(reason);
-        }
-        let turns = run.turns().count();
-        run.request(time::now()).inspect(|_| run.stand_in(time::now(), Author::Person, reply));
-        if run.turns().count() > turns {
-            self.edit(|work| work.reply = Default::default());
-        }
-        drop(run);
-        self.follows.set_value(true);
-        if !self.driver.open_gate() && self.driver.pace.get_value() == Pace::Run {
-            let press = Press { work: self.work.get(), key: Key::default() };
-            self.driver.start(Box::pin(async move { self.driver.drive(&press).await }));
-        }
+    pub fn stop_experiment(self) {
+        self.experiment_task.write().take().inspect(AbortHandle::abort);
+        self.driver.toolbox.questions.write().retain(|(_, asker)| !asker.is_canceled());
     }
 
     pub fn new_conversation(self) {
-        self.open(
-            Work { draft: String::new(), reply: Default::default(), is_recording: false, ..self.work.get() },
-            Run::default(),
-        );
+        self.open(self.work.get().afresh(), Run::default());
     }
 
     /// The conversation that was open stays among the earlier ones.
@@ -213,58 +201,6 @@ impl App {
         self.problem.set(outcome.err().unwrap_or_default());
     }
 
-    fn begin(self) -> Result<(), String> {
-        if self.script_is_off() {
-            return Err("Choose who answers first.".into());
-        }
-        let source = self.work.read().source;
-        let key = match source {
-            Source::Model => self.endpoint(true).inspect_err(|_| reveal_settings())?.key,
-            _ => Key::default(),
-        };
-        let state = self.driver.run.read().state();
-        // A script cannot pick up after a failure or a stop.
-        let is_over =
-            state == State::Answered || source == Source::Script && matches!(state, State::Failed | State::Stopped);
-        if self.has_begun() && (!self.is_following_up() || is_over && self.prompt().trim().is_empty()) {
-            self.new_conversation();
-        }
-        let message = self.prompt();
-        if message.trim().is_empty() && !self.has_begun() && self.work.read().lab.own_loop.trim().is_empty() {
-            return Err("Write a prompt first.".into());
-        }
-        let press = Press { work: self.work.get(), key };
-        if source != Source::Script {
-            // Fetched while the model works, so that its answer does not wait for it.
-            spawn_local(async { drop(super::widgets::load_markdown().await) });
-        }
-        self.driver.start(Box::pin(async move {
-            self.carry_out(press, message).await.unwrap_or_else(|obstacle| self.obstacle.set(obstacle))
-        }));
-        Ok(())
-    }
-
-    async fn carry_out(self, mut press: Press, message: String) -> Result<(), String> {
-        self.driver.toolbox.survey(&mut press.work).await?;
-        self.work.write().learn_python(&press.work.lab.python, press.work.found.clone());
-        self.work.write().found.tables = press.work.found.tables.clone();
-        if press.work.source == Source::Script && self.script_is_off() {
-            return Err("Choose who answers first.".into());
-        }
-        if !press.work.lab.own_loop.trim().is_empty() {
-            return self.driver.drive_own_loop(&press).await;
-        }
-        self.driver.run.write().configure(time::now(), &press.work.settings())?;
-        match message.trim() {
-            "" => self.driver.run.write().resume(time::now()),
-            text => self.driver.run.write().say(time::now(), text)?,
-        }
-        // More may have been typed while the tools loaded.
-        self.edit(|work| work.draft = work.draft.strip_prefix(&message).unwrap_or(&work.draft).into());
-        self.driver.drive(&press).await;
-        Ok(())
-    }
-
     fn leave(self) {
         if self.driver.has_task() {
             self.driver.stop();
@@ -277,10 +213,11 @@ impl App {
         self.driver.run.set(settled(run));
         self.edit(|own| *own = with_own_model(work));
         self.problem.set(String::new());
+        self.show_tab(Tab::Timeline);
         self.generation.update(|generation| *generation += 1);
     }
 
-    fn save(self) {
+    pub fn save(self) {
         let saving = self.store().save(&self.work.read_untracked(), &self.driver.run.read_untracked());
         spawn_local(async move { self.unsaved.set(saving.await.err().unwrap_or_default()) });
     }
@@ -299,13 +236,4 @@ fn with_own_model(mut work: Work) -> Work {
     let last = || json::from_value(&json::parse(&Shelf::Device.get(LAST_MODEL)?).ok()?).ok();
     work.lab.model = work.lab.model.or_else(last).or_else(|| Some(PROVIDERS[0].model("")));
     work
-}
-
-/// On a phone the model's fields are above the timeline, often out of view.
-pub fn reveal_settings() {
-    for scroller in
-        [".columns", ".settings"].into_iter().filter_map(|selector| document().query_selector(selector).ok()?)
-    {
-        scroller.set_scroll_top(0);
-    }
 }

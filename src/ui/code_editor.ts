@@ -25,7 +25,6 @@ export function edit(
       keymap.of([indentWithTab]),
       python(),
       syntaxHighlighting(classHighlighter),
-      EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": label }),
       EditorView.updateListener.of((update) => update.docChanged && changed(update.state.doc.toString())),
     ],

@@ -4,7 +4,7 @@ use super::app::App;
 use super::widgets::*;
 use crate::browser::driver::Pace;
 use crate::browser::{host_of, origin_of, site};
-use crate::lab::Lab;
+use crate::lab::{Lab, RunTools};
 use crate::protocol::advise;
 use crate::run::{Item, Run, Source, State, Step};
 use crate::tools::{Fault, open_meteo, samples};
@@ -77,6 +77,9 @@ fn status(app: App) -> String {
         (_, true) => "Running".into(),
         (State::NeedsResults, false) => format!("Paused: the model asked for {}, not yet run", calls()),
         (State::NeedsReply, _) if app.work.read().source == Source::Person => "Paused: your turn as the model".into(),
+        (State::NeedsReply, _) if app.work.read().lab.run_tools == RunTools::ByHand => {
+            "Paused: press Run to send the next request".into()
+        }
         (State::NeedsReply | State::AwaitingReply, _) => "Paused: the next request is not yet sent".into(),
         (State::Ready, _) => "Ready".into(),
         (State::Answered, _) => format!("Answered in {}", count(run.turns().count(), "turn")),
@@ -131,21 +134,21 @@ fn other_sources(app: App) -> AnyView {
         button(label, "", move || {
             app.edit(|work| work.source = source);
             if source == Source::Model {
-                super::app::reveal_settings();
+                super::press::reveal_settings();
             }
         })
     };
     let restore = move || {
         let work = app.work.get();
         let lab = Lab { model: work.lab.model.clone(), ..work.original.clone() };
-        app.open(Work { lab, draft: String::new(), is_recording: false, ..work }, Run::default());
+        app.open(Work { lab, ..work.afresh() }, Run::default());
     };
     group(
         "notice",
         [
             paragraph(
                 "",
-                "The script is off: it was written for the original prompt and tools, and cannot react. Who should answer?",
+                "The script is off: it was written for the original prompt, tools and results, and cannot react. Who should answer?",
             ),
             choose("A real model", Source::Model),
             choose("You are the model", Source::Person),

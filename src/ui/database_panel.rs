@@ -17,19 +17,21 @@ pub fn view(app: App) -> AnyView {
     let is_for_us =
         |event: &DragEvent| event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
     let _ = window_event_listener(leptos::ev::dragover, move |event| {
-        is_for_us(&event).then(|| event.prevent_default()).unwrap_or(())
+        if is_for_us(&event) {
+            event.prevent_default()
+        }
     });
     let _ = window_event_listener(leptos::ev::drop, move |event| {
         if let Some(files) = event.data_transfer().and_then(|data| data.files()).filter(|files| files.length() > 0) {
             event.prevent_default();
             let list = listed(&files);
             spawn_local(async move {
-                let take = crate::on_demand!(workers, fn(App, Vec<web_sys::File>), take).await;
+                let take = crate::on_demand!(panels, fn(App, Vec<web_sys::File>), take).await;
                 app.report(take.map(|take| take(app, list)));
             });
         }
     });
-    fold("panel more wide database", span("", "Database"), move || crate::panel!(workers, content, app))
+    fold("panel more wide database", span("", "Database"), move || crate::panel!(panels, content, app))
 }
 
 fn listed(files: &FileList) -> Vec<web_sys::File> {

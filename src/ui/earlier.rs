@@ -3,13 +3,13 @@
 use super::app::App;
 use super::widgets::*;
 use crate::browser::time;
-use crate::words::{count, excerpt};
+use crate::words::count;
 use crate::work::Record;
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 pub fn view(app: App) -> AnyView {
-    fold("panel more", span("", "Earlier conversations"), move || crate::panel!(saved, list, app))
+    fold("panel more", span("", "Saved runs"), move || group("stack", [crate::panel!(panels, list, app)]))
 }
 
 fn list(app: App) -> AnyView {
@@ -25,10 +25,13 @@ fn list(app: App) -> AnyView {
         app.generation.track();
         refresh();
     });
-    live(move || match &*records.read() {
+    let name = Field::new("This run's name")
+        .view(move || app.work.read().name.clone(), move |typed| app.edit(|work| work.name = typed));
+    let others = live(move || match &*records.read() {
         Some(none) if none.is_empty() => hint("None yet. A conversation is kept here when you start a new one."),
         records => group("stack", records.iter().flatten().map(|record| row(app, record, refresh))),
-    })
+    });
+    all([name, others])
 }
 
 fn row(app: App, record: &Record, refresh: impl Live<()> + Copy) -> AnyView {
@@ -42,13 +45,8 @@ fn row(app: App, record: &Record, refresh: impl Live<()> + Copy) -> AnyView {
             refresh();
         });
     };
-    let name =
-        Some(excerpt(record.work.lab.prompt.trim(), 70)).filter(|name| !name.is_empty()).unwrap_or("No prompt".into());
-    let is_asking = RwSignal::new(false);
-    let remove = live(move || match is_asking.get() {
-        false => button("Delete", "quiet", move || is_asking.set(true)),
-        true => button("Delete for good", "quiet danger", delete),
-    });
+    let name = record.work.title();
+    let remove = confirmed("Delete", delete);
     let about = format!("{} · {}", time::moment(record.updated), count(record.turns, "turn"));
     group("saved", [button(&name, "quiet name", open), hint(&about), remove])
 }

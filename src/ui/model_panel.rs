@@ -39,6 +39,7 @@ pub fn view(app: App) -> AnyView {
                         if app.driver.has_task() {
                             app.driver.stop();
                         }
+                        app.stop_experiment();
                         app.keys.forget_all();
                     })
                 },

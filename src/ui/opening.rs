@@ -31,7 +31,7 @@ impl Kind {
         let (work, run) = match self {
             Self::Lab => (Work::from_lab(Lab::from_toml(&text)?), Run::default()),
             Self::Run => {
-                let run = on_demand!(saved, fn(&str) -> Result<Run, String>, Run::from_file).await?(&text)?;
+                let run = on_demand!(extras, fn(&str) -> Result<Run, String>, Run::from_file).await?(&text)?;
                 (Work::from_run(&run), run)
             }
         };

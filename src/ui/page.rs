@@ -1,7 +1,9 @@
 //! The playground's frame: its header, its notices and its two columns.
 
 use super::app::App;
+use super::debugger::take_away::{self, Export};
 use super::opening::{Kind, cannot_open};
+use super::tabs::Tab;
 use super::widgets::*;
 use super::{composer, database_panel, earlier, model_panel, python_panel, settings_panel, timeline, tools_panel};
 use crate::browser::{files, query, time};
@@ -73,6 +75,7 @@ fn recording(run: &Run) -> String {
     let Some((row, turn)) = run.turns().next() else { return "This run was opened from a file.".into() };
     let who = match turn.reply.author {
         Author::Script => "a script".into(),
+        Author::Import => "messages from a notebook".into(),
         Author::Person => "a person playing the model".into(),
         _ => excerpt(&row.settings.model().name, 60),
     };
@@ -101,14 +104,28 @@ fn file_menu(app: App) -> AnyView {
         )
     };
     let open = view! { <label class="button">"Open a lab or a run…" <input type="file" class="unseen" on:change=pick /></label> };
+    let items = [
+        item("Download the lab", |_| true, App::download_lab),
+        item("Download the lab as Python", |_| true, |app| export(app, Export::Script)),
+        item("Download the lab as a notebook", |_| true, |app| export(app, Export::Notebook)),
+        item("Download the run", App::has_begun, App::download_run),
+        item("Download the run as Markdown", App::has_begun, |app| export(app, Export::Markdown)),
+    ];
     group(
         "items",
         [
             open.into_any(),
-            item("Download the lab", |_| true, App::download_lab),
-            item("Download the run", App::has_begun, App::download_run),
+            item("Paste messages from a notebook…", |_| true, |app| app.show_tab(Tab::Paste)),
+            all(items),
         ],
     )
+}
+
+fn export(app: App, export: Export) {
+    spawn_local(async move {
+        let download = crate::on_demand!(panels, fn(App, Export), take_away::download).await;
+        app.report(download.map(|download| download(app, export)));
+    });
 }
 
 fn close_menu() {

@@ -4,8 +4,9 @@ use super::app::App;
 use super::code_editor;
 use super::widgets::*;
 use crate::browser::time;
+use crate::json::Json;
 use crate::lab::LOOP_STARTER;
-use crate::tools::toolset;
+use crate::tools::{ToolSpec, toolset};
 use crate::{json, panel, protocol};
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
@@ -34,9 +35,9 @@ pub fn view(app: App) -> AnyView {
         move || {
             all([
                 fold_from(has_python() && !has_loop(), "panel more wide", span("", "Python tools"), move || {
-                    panel!(workers, functions, app)
+                    panel!(panels, functions, app)
                 }),
-                fold_from(has_loop(), "panel more wide", live(loop_title), move || panel!(workers, own_loop, app)),
+                fold_from(has_loop(), "panel more wide", live(loop_title), move || panel!(panels, own_loop, app)),
             ])
         },
     )
@@ -66,8 +67,7 @@ fn functions(app: App) -> AnyView {
     let found = Memo::new(move |_| app.work.read().found.clone());
     let schemas = move || {
         let tools = found.get().python.into_iter().map(|tool| toolset::reworded(&app.work.read().lab, &tool));
-        let schemas: json::Value = tools.map(|tool| protocol::declare(&tool)["function"].take()).collect();
-        when(!schemas[0].is_null(), || all([hint("What the model is told:"), code_block(&schemas)]))
+        all(tools.map(schema))
     };
     let start = move || button("Start from an example", "", move || set(EXAMPLE.into()));
     group(
@@ -102,8 +102,30 @@ fn functions(app: App) -> AnyView {
     )
 }
 
-fn code_block(schemas: &json::Value) -> AnyView {
-    code(json::pretty(if schemas[1].is_null() { &schemas[0] } else { schemas }))
+/// What the model is told about one function.
+fn schema(tool: ToolSpec) -> AnyView {
+    let argument = |(name, rule): (&String, &json::Value)| {
+        let kind = rule.get("enum").map_or_else(|| crate::schema::types(rule).join(" or "), json::write);
+        let is_required = tool.parameters["required"].items().contains(&name.as_str().into());
+        let kind = format!(
+            "{}{}",
+            if kind.is_empty() { "any type" } else { &kind },
+            if is_required { "" } else { ", optional" }
+        );
+        all([group("line", [span("exact", name), span("who", &kind)]), hint(rule["description"].text())])
+    };
+    let exact = json::pretty(&protocol::declare(&tool)["function"]);
+    let description =
+        if tool.description.is_empty() { "No docstring: the model gets only the name." } else { &tool.description };
+    group(
+        "card model",
+        [
+            group("head", [span("name", &tool.name)]),
+            hint(description),
+            all(tool.properties().map(argument)),
+            more("Schema as JSON", move || code(exact.clone())),
+        ],
+    )
 }
 
 fn own_loop(app: App) -> AnyView {

@@ -8,7 +8,11 @@ use crate::tools::ToolSpec;
 use leptos::prelude::*;
 
 pub fn view(tool: ToolSpec, arguments: RwSignal<String>) -> AnyView {
-    let as_json = RwSignal::new(false);
+    // Arguments that the form could not show, such as broken JSON, start as text.
+    let fits = Call::new("", "", arguments.get_untracked()).parse_arguments().is_ok_and(|given| {
+        given.is_object() && given.fields().all(|(name, _)| tool.parameters["properties"].get(name).is_some())
+    });
+    let as_json = RwSignal::new(!fits);
     let fields = move || match as_json.get() {
         true => {
             Field { rows: 3, ..Field::new("Arguments") }.view(move || arguments.get(), move |text| arguments.set(text))

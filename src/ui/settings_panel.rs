@@ -73,6 +73,12 @@ fn fields(app: App) -> AnyView {
     ])
 }
 
+pub fn tool_approval(app: App) -> AnyView {
+    let modes =
+        [("auto", "Run it"), ("ask", "Pause, and let me decide"), ("by-hand", "Leave the program's whole job to me")];
+    chosen(app, "When the model asks for a tool", "run_tools", options(&modes))
+}
+
 fn setting(app: App, key: &str) -> String {
     json::to_value(&app.work.read().lab)[key].plain().trim_end_matches(".0").into()
 }

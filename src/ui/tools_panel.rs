@@ -85,6 +85,7 @@ pub fn view(app: App) -> AnyView {
             list(true),
             show(move || app.work.read().sample_weather, samples),
             fold("more", live(more_tools), move || group("stack", [list(false)])),
+            more("Pause before tools run", move || crate::panel!(panels, super::settings_panel::tool_approval, app)),
             more("Define a tool without code", move || crate::panel!(panels, tool_definition::create, app)),
         ],
     )

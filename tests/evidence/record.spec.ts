@@ -42,7 +42,11 @@ const QUESTIONS: Record<string, string[]> = {
     "What was the total Revenue of LLM in months 1, 2, 3 and 4?",
     "How much did Embedding MAU grow from month 1 to month 4?",
   ],
-  run_sql: ["How many rows does the orders table have?", "What is the average unit_price in order_items?", "What is the latest ordered_at in orders?"],
+  run_sql: [
+    "How many rows does the orders table have?",
+    "What is the average unit_price in order_items?",
+    "What is the latest ordered_at in orders?",
+  ],
   web_search: [
     "Search for Gyeongbokgung Palace. When was it built?",
     "Search for Gyeongbokgung Palace and give me the URL of your source.",
@@ -70,7 +74,10 @@ test("record runs of the real model", async ({ app, context }) => {
   try {
     for (const [position, { tool, prompt }] of labs.entries()) {
       const name = String(position + 1).padStart(2, "0");
-      await app.openLab(`tools = [${tool && `"${tool}"`}]\ntemperature = 0\nmax_tokens = 110\nmax_turns = 3${ollama.toml}`, `${name}.toml`);
+      await app.openLab(
+        `tools = [${tool && `"${tool}"`}]\ntemperature = 0\nmax_tokens = 110\nmax_turns = 3${ollama.toml}`,
+        `${name}.toml`,
+      );
       await app.ask(prompt, "(Answered|Turn limit)");
       writeFileSync(`tests/evidence/runs/${name}.run.json`, await app.download("Download the run"));
     }

@@ -1,3 +1,4 @@
+import { runExport } from "../support/exports";
 import { expect, test } from "../support/fixtures";
 import { startOllama } from "../support/real-model";
 
@@ -40,3 +41,24 @@ test("Ollama lists its model, answers the connection test, and names a model tha
   await app.press("Test connection");
   await expect(page.getByText("ollama pull absent")).toBeVisible();
 });
+
+test("an experiment of five repeats is run and scored", async ({ app, page }) => {
+  const check = '[[check]]\ncalled = "get_current_time"\narguments = { timezone_name = "Asia/Seoul" }';
+  await app.openLab(`${LAB}prompt = "What time is it in Seoul?"\nrepeats = 5\n${check}${ollama.toml}`);
+  await app.press("Experiment");
+  await app.press("Start the experiment");
+  await expect(page.getByText("5 of 5 runs done")).toBeVisible();
+  await expect(page.getByRole("cell").last()).toContainText(/5 of 5 pass.*5× get_current_time.*Mean: \d+ tokens/, {
+    timeout: 5000,
+  });
+});
+
+for (const kind of ["Python", "a notebook"] as const) {
+  test(`the lab exported as ${kind} completes a tool round trip`, async ({ app }) => {
+    const prompt = 'What time is it in "Seoul"?\nI\'ll write it to C:\\new\\time.txt myself.';
+    await app.openLab(`${LAB}prompt = ${JSON.stringify(prompt)}${ollama.toml}`);
+    const printed = await runExport(app, kind);
+    expect(printed).toMatch(/^get_current_time\({"timezone_name": ?"Asia\/Seoul"}\) -> \d\d:\d\d:\d\d\n.+/);
+    expect(printed).not.toContain("Turn limit");
+  });
+}

@@ -106,7 +106,7 @@ fn a_fork_at_any_event_can_go_on() {
         let (mut random, mut run) = (Rng::with_seed(seed), begin(""));
         (0..30).for_each(|at| drop(any_move(&mut random, &mut run, at)));
         for events in 1..=run.log().len() {
-            let mut fork = run.fork(99, events, "parent").unwrap();
+            let mut fork = run.fork(99, events, "parent", "").unwrap();
             assert_eq!(fork.log()[..events], run.log()[..events]);
             fork.stop(99, "");
             fork.configure(99, &settings("", "anthropic")).unwrap();

@@ -3,6 +3,8 @@
 
 mod calculate;
 mod call_styles;
+mod debugger;
+mod evidence;
 mod failures;
 mod history;
 mod keys;

@@ -15,6 +15,8 @@ test("the example runs with no key, within the byte budget", async ({ app, site,
   await expect(page.getByText("Tool sequence: get_weather + get_weather")).toBeVisible();
   await page.waitForLoadState("networkidle");
   expect(site.bytesServed()).toBeLessThan(BYTE_BUDGET);
+  await app.results.first().hover();
+  await expect(app.timeline.locator(".markdown .traced")).toHaveText(["Seoul", "-3.5", "Paris", "6.1"]);
 });
 
 test("a changed prompt or tool switches the script off and offers the other sources", async ({

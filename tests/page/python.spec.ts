@@ -180,7 +180,7 @@ test("the editor indents and highlights, the first load shows progress, and a sy
   expect(model.heard).toEqual([]);
   await editor.press("Control+End");
   await editor.pressSequentially(")");
-  await expect(page.locator(".beside .code")).toContainText('"name": "shout"');
+  await expect(page.locator(".beside .card")).toContainText(/shout.*text\s*string/);
   await expect(await app.tryTool("shout", { text: "hi" })).toContainText("HI");
   expect(await app.download("Download the lab")).toContain("def shout(text: str):\n    return text.upper()");
 });

@@ -41,7 +41,7 @@ test("a changed source is offered, and the old work stays", async ({ app, page }
   await page.reload();
   await expect(app.timeline).toContainText("New.");
   await expect(app.button("Open the new version")).toBeHidden();
-  await app.unfold("Earlier conversations");
+  await app.unfold("Saved runs");
   await app.press("Go.");
   await expect(app.timeline).toContainText("Old.");
   await app.press("Delete");

@@ -4,6 +4,7 @@ import { asks, json, says } from "../support/model";
 for (const width of [1280, 375]) {
   for (const colorScheme of ["light", "dark"] as const) {
     test(`${width} px, ${colorScheme}`, async ({ app, page, model, weather }) => {
+      test.slow();
       const shoot = (name: string) =>
         page.screenshot({ path: `test-results/screens/${name}-${width}-${colorScheme}.png` });
       await page.setViewportSize({ width, height: 800 });
@@ -55,8 +56,47 @@ for (const width of [1280, 375]) {
       await app.unfold("Python tools");
       await app.press("Start from an example");
       await app.run();
-      await page.locator(".beside .code").scrollIntoViewIfNeeded();
+      await page.locator(".beside .card").scrollIntoViewIfNeeded();
       await shoot("python");
+
+      const cities = ["Seoul", "Paris", "Lima", "Cairo"].map((city) => asks(["get_weather", { city }]));
+      model.replies = [
+        ...cities,
+        says("Lima is the warmest at about **23 °C**, and 26 degrees warmer than Seoul."),
+        says("Cairo is."),
+      ];
+      await app.openLab(
+        `title = "Four cities"\nprompt = "Which is warmest?"\ntools = ["get_weather"]${model.toml()}`,
+        "four.toml",
+      );
+      await app.run();
+      await page.locator(".traced", { hasText: "23" }).hover();
+      await shoot("evidence");
+      for (const view of ["Tokens", "What the model sees"]) {
+        await app.press(view);
+        await shoot(view.replaceAll(" ", "-"));
+      }
+      await app.press("Timeline");
+      await app.timeline.locator(".fork > summary").nth(7).click();
+      await app.press("Fork from here");
+      await shoot("paused");
+      await app.button("Refuse it").click();
+      await app.run();
+      await app.press("Compare");
+      await page.locator(".differs").scrollIntoViewIfNeeded();
+      await shoot("compare");
+
+      model.replies = ["Cat", "Dog", "Cat", "Dog", "Owl", "Dog"].map(says);
+      await app.openLab(
+        `prompt = "Name one animal."\n[[variant]]\nname = "Plain"\n[[variant]]\nname = "Loyal"\nsystem = "You like dogs."\n[[check]]\nanswer_contains = "dog"${model.toml()}`,
+        "grid.toml",
+      );
+      await app.press("Experiment");
+      await shoot("experiment-form");
+      await app.press("Start the experiment");
+      await expect(page.getByText("6 of 6")).toBeVisible();
+      await app.button("Download as CSV").scrollIntoViewIfNeeded();
+      await shoot("experiment");
     });
   }
 }

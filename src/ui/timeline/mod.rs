@@ -5,12 +5,15 @@ pub mod own_loop;
 pub mod result;
 pub mod rich;
 mod rows;
+mod traced;
 mod turn;
 
 use super::app::App;
+use super::tabs::{self, Tab};
 use super::widgets::*;
 use super::your_turn;
-use crate::run::{Run, State, react};
+use crate::insight::transcript;
+use crate::run::{Run, State};
 use leptos::prelude::*;
 
 /// A long run that is opened is drawn over several frames.
@@ -24,24 +27,32 @@ pub fn view(app: App) -> AnyView {
         growing(move || drawn.get(), move |row| rows::view(app, row))
     };
     let sequence = Memo::new(move |_| tool_sequence(&run.read()));
+    let notice = move || {
+        if !app.has_pointed.get() {
+            app.has_pointed.set(true);
+        }
+    };
     let lanes = NodeRef::new();
     follow::the_end(app, lanes);
     view! {
         <section class="stage" aria-label="Conversation">
-            <div class="lanes" node_ref=lanes>
+            {tabs::bar(app)}
+            {tabs::other_view(app)}
+            <div class="lanes" node_ref=lanes hidden=move || app.tab.get() != Tab::Timeline>
                 <div class="lane-names">
                     <p class="model"><b>"Model"</b> <span>"only asks and answers"</span></p>
                     <p class="program"><span>"runs the tools, in this tab"</span> <b>"Program"</b></p>
                 </div>
                 {show(move || !app.has_begun(), introduction)}
-                <ol class="timeline" aria-label="Timeline">
+                <ol class="timeline" aria-label="Timeline" on:pointermove=move |_| notice() on:focusin=move |_| notice() on:click=move |_| notice()>
                     {keyed(move || app.generation.get().to_string(), rows)}
-                    {show(move || run.read().state() == State::AwaitingReply, move || item(turn::arriving(app)))}
-                    {show(move || app.driver.countdown.get() > 0, move || item(countdown(app)))}
+                    {show(move || run.read().state() == State::AwaitingReply, move || item(None, turn::arriving(app)))}
+                    {show(move || app.driver.countdown.get() > 0, move || item(None, countdown(app)))}
                 </ol>
                 {show(move || app.is_your_turn(), move || crate::panel!(panels, your_turn::view, app))}
             </div>
             <p class="sequence" tabindex="0" hidden=move || sequence.read().is_empty()>{sequence}</p>
+            <div class="pointed" aria-live="polite">{live(move || paragraph("plain", &app.pointed.read()))}</div>
         </section>
     }
     .into_any()
@@ -67,8 +78,8 @@ fn rows_to_draw(app: App) -> RwSignal<usize> {
     drawn
 }
 
-fn item(content: AnyView) -> AnyView {
-    view! { <li>{content}</li> }.into_any()
+fn item(row: Option<usize>, content: AnyView) -> AnyView {
+    view! { <li data-row=row.map(|row| row.to_string())>{content}</li> }.into_any()
 }
 
 fn introduction() -> AnyView {
@@ -100,16 +111,7 @@ fn countdown(app: App) -> AnyView {
 
 /// "Tool sequence: get_weather + get_weather → calculate".
 fn tool_sequence(run: &Run) -> String {
-    let steps = run.turns().filter(|(_, turn)| !turn.slots.is_empty()).map(|(row, turn)| {
-        turn.reply
-            .content
-            .calls
-            .iter()
-            .map(|call| react::tool_name(&row.settings, call))
-            .collect::<Vec<_>>()
-            .join(" + ")
-    });
-    match steps.collect::<Vec<_>>().join(" → ") {
+    match transcript::tool_sequence(run) {
         steps if !steps.is_empty() => format!("Tool sequence: {steps}"),
         _ if run.state() == State::Answered => "Tool sequence: no tool was called".into(),
         _ => String::new(),

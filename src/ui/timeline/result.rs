@@ -7,6 +7,10 @@ use crate::words::duration;
 use leptos::prelude::*;
 
 pub fn card(tool: &str, result: &ToolResult, title: AnyView) -> AnyView {
+    framed(tool, result, [title, body(tool, result), nothing()])
+}
+
+pub fn framed(tool: &str, result: &ToolResult, [title, body, action]: [AnyView; 3]) -> AnyView {
     let fault = result.fault.map_or("", |fault| match fault {
         Fault::Refused => "Error: refused",
         Fault::Failed | Fault::Unavailable => "Error",
@@ -26,7 +30,7 @@ pub fn card(tool: &str, result: &ToolResult, title: AnyView) -> AnyView {
         if result.fault.is_some() { "card program result failed" } else { "card program result" },
         [
             group("head", head),
-            body(tool, result),
+            body,
             hint(&result.note),
             when(!result.output.is_empty(), || {
                 group("printed", [span("who", "Printed"), long_text("exact", result.output.trim_end())])
@@ -34,19 +38,19 @@ pub fn card(tool: &str, result: &ToolResult, title: AnyView) -> AnyView {
             when(is_live_weather, || {
                 group("hint", [link("https://open-meteo.com/", "Weather data by Open-Meteo.com")])
             }),
-            when(result.is_json, || more("Exact text", move || code(exact.clone()))),
+            group("foot", [when(result.is_json, || more("Exact text", move || code(exact.clone()))), action]),
         ],
     )
 }
 
-fn body(tool: &str, result: &ToolResult) -> AnyView {
+pub fn body(tool: &str, result: &ToolResult) -> AnyView {
     let value = result.value();
     match tool {
         _ if result.fault.is_some() => long_text("plain", &value.get("error").unwrap_or(&value).plain()),
         "finish" if value["answer"].is_string() => all([hint("Final answer"), markdown(value["answer"].text())]),
         _ if result.is_json => {
             let (tool, result) = (tool.to_string(), result.clone());
-            deferred(crate::on_demand!(tools, fn(&str, &ToolResult) -> AnyView, super::rich::view), move |view| {
+            deferred(crate::on_demand!(extras, fn(&str, &ToolResult) -> AnyView, super::rich::view), move |view| {
                 view(&tool, &result)
             })
         }

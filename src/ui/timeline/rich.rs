@@ -27,30 +27,19 @@ pub fn view(tool: &str, result: &ToolResult) -> AnyView {
 
 fn table(result: Value) -> AnyView {
     let (total, width) = (result["rows"].items().len(), result["columns"].items().len());
-    let names = result["columns"]
-        .items()
-        .iter()
-        .take(SHOWN_COLUMNS)
-        .map(|name| view! { <th scope="col">{name.plain()}</th> }.into_any());
-    let (head, shown) = (all(names), RwSignal::new(FIRST_ROWS));
+    let names: Vec<String> = result["columns"].items().iter().take(SHOWN_COLUMNS).map(Json::plain).collect();
+    let shown = RwSignal::new(FIRST_ROWS);
     let row = move |position: usize| {
         let cells = result["rows"][position].items().iter().take(SHOWN_COLUMNS).map(|cell| {
             let (class, text) = match cell {
                 Value::Null => ("missing", "NULL".into()),
                 _ => (if cell.is_number() { "number" } else { "" }, excerpt(&cell.plain(), 200)),
             };
-            view! { <td class=class>{text}</td> }.into_any()
+            table_cell(class, text.into_any())
         });
-        view! { <tr>{all(cells)}</tr> }.into_any()
+        table_row(cells)
     };
-    let rows = view! {
-        <div class="table" tabindex="0">
-            <table>
-                <thead><tr>{head}</tr></thead>
-                <tbody>{growing(move || shown.get().min(total), row)}</tbody>
-            </table>
-        </div>
-    };
+    let rows = data_table(names, growing(move || shown.get().min(total), row));
     let more = move || {
         button("Show more rows", "quiet", move || {
             shown.update(|shown| *shown += MORE_CELLS / width.clamp(1, SHOWN_COLUMNS))
@@ -58,10 +47,7 @@ fn table(result: Value) -> AnyView {
     };
     let hidden =
         if width > SHOWN_COLUMNS { format!(", {SHOWN_COLUMNS} of {width} columns shown") } else { String::new() };
-    all([
-        rows.into_any(),
-        group("head", [hint(&(count(total, "row") + &hidden)), show(move || shown.get() < total, more)]),
-    ])
+    all([rows, group("head", [hint(&(count(total, "row") + &hidden)), show(move || shown.get() < total, more)])])
 }
 
 fn links(found: &Value) -> AnyView {

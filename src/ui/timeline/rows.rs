@@ -4,9 +4,11 @@ use super::{item, turn};
 use crate::browser::time;
 use crate::json::{self, Json};
 use crate::protocol::Wire;
-use crate::run::{Author, Item, Recovery, Request, Row, Setback, Settings};
+use crate::run::{Author, Item, Recovery, Request, Row, Setback, Settings, Spot};
 use crate::ui::app::App;
 use crate::ui::connection;
+use crate::ui::debugger;
+use crate::ui::tabs::Tab;
 use crate::ui::widgets::*;
 use crate::words::{count, duration};
 use leptos::prelude::*;
@@ -14,11 +16,13 @@ use std::sync::Arc;
 
 pub fn view(app: App, position: usize) -> AnyView {
     let Some(row) = app.driver.run.read().rows().get(position).cloned() else { return nothing() };
+    let item = |content| item(Some(position), content);
+    let fork = || fork(app, Spot { row: position, call: None });
     match &row.item {
-        Item::Settings { before } => settings(before.as_deref(), &row.settings),
+        Item::Settings { before } => all(settings(before.as_deref(), &row.settings, fork()).into_iter().map(item)),
         Item::Message { text, author } => {
             let origin = if *author == Author::Program { "Reminder from the program" } else { "" };
-            item(message("card user", "User", origin, text))
+            item(message("card user", "User", origin, text, when(origin.is_empty(), fork)))
         }
         Item::Request { turn, request: sent } => item(request(app, position, *turn, sent, row.at)),
         Item::Turn(reply) => item(turn::view(app, position, &row, reply)),
@@ -29,15 +33,27 @@ pub fn view(app: App, position: usize) -> AnyView {
                 view(&row)
             }))
         }
-        Item::Fork => item(paragraph("aside", "Forked here from another run")),
+        Item::Fork { changed, .. } => {
+            let changed =
+                if changed.is_empty() { String::new() } else { format!(" A person changed the {changed} below.") };
+            let compare = button("Compare with the original", "quiet", move || app.show_tab(Tab::Compare));
+            item(group("aside", [span("badge script", &format!("Forked here.{changed}")), compare]))
+        }
     }
 }
 
-fn message(class: &'static str, role: &str, badge: &str, text: &str) -> AnyView {
-    group(class, [group("head", [span("role", role), span("badge", badge)]), long_text("plain", text)])
+fn message(class: &'static str, role: &str, badge: &str, text: &str, fork: AnyView) -> AnyView {
+    group(class, [group("head", [span("role", role), span("badge", badge)]), long_text("plain", text), fork])
 }
 
-fn settings(before: Option<&Settings>, now: &Settings) -> AnyView {
+pub fn fork(app: App, spot: Spot) -> AnyView {
+    let form = move || {
+        deferred(crate::on_demand!(panels, fn(App, Spot) -> AnyView, debugger::fork::view), move |view| view(app, spot))
+    };
+    when(!app.driver.run.read_untracked().is_own_loop(), || fold("more fork", span("", "Fork"), form))
+}
+
+fn settings(before: Option<&Settings>, now: &Settings, fork: AnyView) -> Vec<AnyView> {
     let system = now.system_prompt();
     // A student's loop sends its own system message, or forgets to.
     let is_new = !system.is_empty()
@@ -51,10 +67,12 @@ fn settings(before: Option<&Settings>, now: &Settings) -> AnyView {
         let who = (before.source != now.source || before.lab.model != now.lab.model).then(|| "who answers".to_string());
         who.into_iter().chain(keys.map(|(key, _)| key.clone())).collect()
     });
-    all([
-        when(!changed.is_empty(), || item(paragraph("aside", &format!("Changed: {}", changed.join(", "))))),
-        when(is_new, || item(message("card system", "System", "", &system))),
-    ])
+    let is_omitting = before.is_some_and(|before| before.omitted != now.omitted);
+    let changed =
+        [changed, Vec::from_iter(is_omitting.then(|| format!("{} left out", count(now.omitted.len(), "message"))))]
+            .concat();
+    let change = (!changed.is_empty()).then(|| paragraph("aside", &format!("Changed: {}", changed.join(", "))));
+    change.into_iter().chain(is_new.then(|| message("card system", "System", "", &system, fork))).collect()
 }
 
 fn request(app: App, position: usize, turn: u32, request: &Request, at: u64) -> AnyView {
@@ -64,8 +82,13 @@ fn request(app: App, position: usize, turn: u32, request: &Request, at: u64) -> 
         url => format!("POST {url}"),
     };
     fold("request", group("pill", [span("turn", &format!("Turn {turn}")), span("", &summary)]), move || {
+        let curl = move || {
+            deferred(crate::on_demand!(panels, fn(App, usize) -> AnyView, debugger::take_away::curl), move |view| {
+                view(app, position)
+            })
+        };
         let body = json::pretty(&app.driver.run.read().request_body(position));
-        group("sheet", [hint(&format!("{destination} · {}", time::moment(at))), code(body)])
+        group("sheet", [hint(&format!("{destination} · {}", time::moment(at))), code(body), more("As curl", curl)])
     })
 }
 
@@ -98,7 +121,7 @@ fn failure(row: &Row, setback: Arc<Setback>) -> AnyView {
 
 fn unfinished(text: &str) -> AnyView {
     when(!text.is_empty(), || {
-        message("card model unfinished", "Assistant", "Unfinished, and left out of the history", text)
+        message("card model unfinished", "Assistant", "Unfinished, and left out of the history", text, nothing())
     })
 }
 

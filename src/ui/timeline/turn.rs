@@ -1,12 +1,13 @@
 //! A reply, with an arrow from each of its calls to the result.
 
-use super::{result, rows};
+use super::{result, rows, traced};
 use crate::browser::time;
 use crate::json::{self, Json, Value};
 use crate::lab::CallStyle;
 use crate::protocol::{Call, Content};
-use crate::run::{Author, Item, Row, Settings, Slot, State, Turn, text_style};
+use crate::run::{Author, Item, Row, Settings, Slot, Spot, State, Turn, text_style};
 use crate::ui::app::App;
+use crate::ui::debugger::paused_call;
 use crate::ui::widgets::*;
 use crate::words::{count, duration, excerpt};
 use leptos::prelude::*;
@@ -44,9 +45,20 @@ pub fn view(app: App, position: usize, row: &Row, turn: &Turn) -> AnyView {
                 [span("role", "Assistant"), author(&turn.reply.author, &row.settings), span("facts", &facts(turn))],
             ),
             when(!reasoning.is_empty(), || more("Reasoning", move || long_text("plain reasoning", &reasoning))),
-            if is_written { long_text("plain exact", &content.text) } else { markdown(&content.text) },
+            if is_written {
+                long_text("plain exact", &content.text)
+            } else {
+                traced::answer(app, position, &content.text, markdown(&content.text))
+            },
             all(turn.reply.notes.iter().map(|note| paragraph("note", note))),
-            group("foot", [span("asks", &asks), more("Reply as JSON", exchange)]),
+            group(
+                "foot",
+                [
+                    span("asks", &asks),
+                    more("Reply as JSON", exchange),
+                    rows::fork(app, Spot { row: position, call: None }),
+                ],
+            ),
         ],
     );
     let calls = content.calls.iter().enumerate().map(|(index, call)| {
@@ -91,6 +103,7 @@ fn author(author: &Author, settings: &Settings) -> AnyView {
     match author {
         Author::Script => span("badge script", "Script, not a model"),
         Author::Person => span("badge script", "Written by a person"),
+        Author::Import => span("badge script", "Pasted in"),
         _ => span("badge", &excerpt(&settings.model().name, 60)),
     }
 }
@@ -149,17 +162,27 @@ fn pair(place: Place, settings: Arc<Settings>, call: Call, number: usize) -> Any
             all([span("badge script", "Changed by a person to"), long_text("plain exact", &text)])
         })
     };
-    let asked = group("card model call", [group("head", [title]), arguments(&call, style), live(edit)]);
-    let answered = live(move || {
-        let driver = place.app.driver;
+    let (app, given) = (place.app, traced::arguments(place.app, place.row, &call.arguments, arguments(&call, style)));
+    let asked = group("card model call", [group("head", [title]), given, live(edit)]);
+    // Keyed, so that what is typed for one call survives another call's result.
+    let phase = move || match place.slot() {
+        Slot { result: Some(_), .. } => "done".into(),
+        slot => format!("{} {}", app.driver.has_task(), slot.edited_arguments.unwrap_or_default()),
+    };
+    let answered = keyed(phase, move || {
         let Some((author, result)) = place.slot().result else {
-            let is_running = driver.is_running() && driver.run.read().state() == State::NeedsResults;
-            let words = match is_running {
-                true => "Running…",
-                false if is_own_loop => "Not executed by your loop",
-                false => "Not yet executed",
+            let choices = move || {
+                deferred(crate::on_demand!(panels, fn(App, usize) -> AnyView, paused_call::view), move |view| {
+                    view(app, place.call)
+                })
             };
-            return group("card pending", [paragraph("", words)]);
+            let is_paused = !app.driver.has_task() && app.driver.run.read().state() == State::NeedsResults;
+            let words = match is_paused {
+                _ if is_own_loop => "Not executed by your loop",
+                true => "Not yet executed",
+                false => "Running…",
+            };
+            return group("card pending", [paragraph("", words), when(is_paused, choices)]);
         };
         let (role, id) = match style {
             _ if is_own_loop => ("Returned to your code", ""),
@@ -167,8 +190,18 @@ fn pair(place: Place, settings: Arc<Settings>, call: Call, number: usize) -> Any
             CallStyle::Text => ("User", "Tool result:"),
             CallStyle::React => ("Observation", ""),
         };
-        let typed = when(author == Author::Person, || span("badge script", "Written by a person"));
-        result::card(&settings.tool_id(&call), &result, all([span("role", role), span("id", id), typed]))
+        let by = match author {
+            Author::Person if result.ms.is_some() => "Added by hand",
+            Author::Person => "Written by a person",
+            Author::Import => "Pasted in",
+            _ => "",
+        };
+        let (tool, title) =
+            (settings.tool_id(&call), all([span("role", role), span("id", id), span("badge script", by)]));
+        let body = result::body(&tool, &result);
+        let body =
+            if tool == "finish" { traced::answer(app, place.row, result.value()["answer"].text(), body) } else { body };
+        result::framed(&tool, &result, [title, body, rows::fork(app, Spot { row: place.row, call: Some(place.call) })])
     });
     let arrow = view! {
         <div class="arrow" aria-hidden="true" inner_html=r#"<svg viewBox="0 0 100 100" preserveAspectRatio="none"><path d="M0 0C0 75 100 15 100 100"/></svg>"# />

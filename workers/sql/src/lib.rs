@@ -1,6 +1,7 @@
 //! The database behind `run_sql`: real SQLite, filled with the sample shop or a user's files, and then read-only.
 
 mod csv_file;
+mod dump;
 mod query;
 mod shop;
 #[cfg(target_arch = "wasm32")]

@@ -15,6 +15,8 @@ const READ_ONLY: &str = "Only one read-only SELECT statement is allowed: no writ
 pub(crate) fn make_read_only(connection: &mut Connection) -> rusqlite::Result<()> {
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, 32 << 20)?;
     connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
+    // The files are in memory too. With them SQLite sorts in small runs, which suits the processor's cache.
+    connection.pragma_update(None, "temp_store", "file")?;
     connection.pragma_update(None, "query_only", true)?;
     connection.authorizer(Some(|context: AuthContext| match context.action {
         AuthAction::Select | AuthAction::Read { .. } | AuthAction::Function { .. } | AuthAction::Recursive => {

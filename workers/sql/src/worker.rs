@@ -10,7 +10,7 @@ thread_local! {
     static DATABASE: RefCell<Option<Database>> = const { RefCell::new(None) };
 }
 
-/// `{"open": [names], "seed"}` with the files' bytes, or `{"query", "seconds"}`.
+/// `{"open": [names], "seed"}` with the files' bytes, `{"query", "seconds"}`, or `{"dump"}`.
 #[wasm_bindgen]
 pub fn handle(request: &str, buffers: Array, post: Function) -> String {
     let request: Value = serde_json::from_str(request).unwrap_or_default();
@@ -19,6 +19,10 @@ pub fn handle(request: &str, buffers: Array, post: Function) -> String {
         let answer =
             DATABASE.with_borrow_mut(|database| Some(database.as_mut()?.query(sql, move || Date::now() > deadline)));
         return answer.unwrap_or_else(|| json!({"error": "No database is open."})).to_string();
+    }
+    if request["dump"] == true {
+        let dump = DATABASE.with_borrow_mut(|database| database.as_mut().ok_or("No database is open.")?.dump());
+        return dump.map_or_else(|error| json!({ "error": error }), |sql| json!({ "sql": sql })).to_string();
     }
     let names = request["open"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let files = names

@@ -113,7 +113,9 @@ impl Column {
 
     /// Whether this line's cell is the only word in a column of numbers or dates.
     pub fn is_odd_only_on(&self, line: u64) -> bool {
-        [&self.numbers, &self.dates].iter().any(|own| own.strays == 1 && own.fitting > 1 && own.first_stray.as_ref().is_some_and(|(at, _)| *at == line))
+        [&self.numbers, &self.dates].iter().any(|own| {
+            own.strays == 1 && own.fitting > 1 && own.first_stray.as_ref().is_some_and(|(at, _)| *at == line)
+        })
     }
 
     pub fn decide(&self, habits: &Habits, notes: &mut Vec<String>) -> Result<Kind, String> {

@@ -30,7 +30,9 @@ pub fn import(
     if let Some((line, false)) = first_row
         && columns.iter().any(|column| column.is_odd_only_on(line))
     {
-        return Err(format!("Line {line} has only words, above rows with values. If it is a second header row or gives units, keep one header row."));
+        return Err(format!(
+            "Line {line} has only words, above rows with values. If it is a second header row or gives units, keep one header row."
+        ));
     }
     let habits = Habits::of(&columns, layout.delimiter);
     let mut kept = Vec::new();

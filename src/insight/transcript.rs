@@ -1,0 +1,139 @@
+//! A run as plain lines, for comparing two and for export. Ids and timings are left out, since they always differ.
+
+use crate::json::{self, Json};
+use crate::run::{Author, Exit, Item, Recovery, Run, Settings, Source, Step, react, text_style};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub role: &'static str,
+    /// Who wrote it, if not whom the role suggests.
+    pub mark: &'static str,
+    pub text: String,
+}
+
+pub fn lines(run: &Run) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let mut add = |role, mark, text: String| lines.extend((!text.is_empty()).then_some(Line { role, mark, text }));
+    let mut is_edited = false;
+    for row in run.rows() {
+        match &row.item {
+            Item::Settings { before } => {
+                let changed = |read: fn(&Settings) -> String| {
+                    Some(read(&row.settings)).filter(|now| before.as_deref().map(read).as_ref() != Some(now))
+                };
+                add("Settings", "", changed(summary).unwrap_or_default());
+                add("System", edited(&mut is_edited), changed(Settings::system_prompt).unwrap_or_default());
+            }
+            Item::Message { text, author } => add(
+                "User",
+                if *author == Author::Program { "from the program" } else { edited(&mut is_edited) },
+                text.to_string(),
+            ),
+            Item::Turn(turn) => {
+                is_edited = false;
+                add("Assistant", mark(&turn.reply.author), turn.reply.content.text.clone());
+                for ((call, _), slot) in turn.calls().zip(&turn.slots) {
+                    add(
+                        "Call",
+                        if slot.edited_arguments.is_some() { EDITED } else { mark(&turn.reply.author) },
+                        text_style::spell(&call),
+                    );
+                }
+                for (author, result) in turn.slots.iter().filter_map(|slot| slot.result.as_ref()) {
+                    add("Tool", if result.sample { "sample" } else { mark(author) }, result.content.clone());
+                }
+            }
+            Item::Setback(setback) if setback.recovery == Recovery::GiveUp => {
+                add("Failure", "", setback.failure.message.clone())
+            }
+            Item::Stop { .. } => add("Stop", "", "Stopped by a person.".into()),
+            Item::Fork { changed, .. } => is_edited = changed.ends_with("prompt") || changed.starts_with("user"),
+            Item::Loop(step) => match &**step {
+                Step::Create { mistakes, .. } | Step::End { mistakes, exit: Exit::Returned | Exit::TurnLimit } => {
+                    add("Mistake", "", mistakes.join("\n"))
+                }
+                Step::End { exit: Exit::Raised(traceback), .. } => add("Failure", "", traceback.clone()),
+                Step::Execute { call, result } => {
+                    add("Tool", "not asked for", format!("{} gave {}", text_style::spell(call), result.content))
+                }
+                Step::Print(text) => add("Printed", "", text.clone()),
+                Step::Start => {}
+            },
+            _ => {}
+        }
+    }
+    lines
+}
+
+/// The position of the first line that the two do not share, if any.
+pub fn first_difference(left: &[Line], right: &[Line]) -> Option<usize> {
+    let said = |line: &Line| (line.role, line.text.clone());
+    (0..left.len().max(right.len())).find(|position| left.get(*position).map(said) != right.get(*position).map(said))
+}
+
+/// The final answer, if the run has one.
+pub fn answer(run: &Run) -> Option<String> {
+    let (row, turn) = run.last_turn().filter(|_| run.state() == crate::run::State::Answered)?;
+    Some(react::answer(&row.settings, turn).unwrap_or_else(|| turn.reply.content.text.clone()))
+}
+
+/// "get_weather + get_weather → calculate".
+pub fn tool_sequence(run: &Run) -> String {
+    let steps = run.turns().filter(|(_, turn)| !turn.slots.is_empty()).map(|(row, turn)| {
+        turn.reply
+            .content
+            .calls
+            .iter()
+            .map(|call| react::tool_name(&row.settings, call))
+            .collect::<Vec<_>>()
+            .join(" + ")
+    });
+    steps.collect::<Vec<_>>().join(" → ")
+}
+
+const EDITED: &str = "changed by a person";
+
+fn edited(is_edited: &mut bool) -> &'static str {
+    if std::mem::take(is_edited) { EDITED } else { "" }
+}
+
+fn mark(author: &Author) -> &'static str {
+    match author {
+        Author::Person => "written by a person",
+        Author::Script => "script, not a model",
+        Author::Import => "pasted in",
+        Author::Program | Author::Model => "",
+    }
+}
+
+fn summary(settings: &Settings) -> String {
+    let who = match settings.source {
+        Source::Script => "a script".into(),
+        Source::Person => "a person".into(),
+        Source::Model => settings.model().name,
+    };
+    let mut lines = vec![format!("Replies: {who}")];
+    lines.extend(settings.tools.iter().map(|tool| {
+        let notes = tool.properties().filter(|(name, _)| settings.lab.tool[tool.id()]["arguments"].get(name).is_some());
+        let notes: String = notes.map(|(name, rule)| format!(" {name}: {}", rule["description"].text())).collect();
+        format!("{}: {}{notes}", tool.name, tool.description.lines().next().unwrap_or(""))
+    }));
+    let lab = settings.lab.to_value();
+    let sent = [
+        "tool_choice",
+        "parallel_tool_calls",
+        "temperature",
+        "max_tokens",
+        "call_style",
+        "thought",
+        "history",
+        "seed",
+        "data",
+    ];
+    lines.extend(sent.iter().filter_map(|key| Some(format!("{key} = {}", json::write(lab.get(key)?)))));
+    lines.extend(
+        (!settings.omitted.is_empty())
+            .then(|| format!("Left out: {}", crate::words::count(settings.omitted.len(), "message"))),
+    );
+    lines.join("\n")
+}

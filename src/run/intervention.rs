@@ -1,0 +1,203 @@
+//! What a person can do to a run besides talking: fork it, answer a call themselves, or paste one in.
+
+use super::{Author, Event, Item, Run, Settings, State, literal};
+use crate::json::{self, Json, Value};
+use crate::lab::{CallStyle, Lab};
+use crate::protocol::{Content, Message, read_messages};
+use crate::tools::{self, Fault, ToolResult};
+use crate::words::excerpt;
+
+/// A message of the timeline: its row and, for a tool's result, its call's position.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Spot {
+    pub row: usize,
+    pub call: Option<usize>,
+}
+
+impl Run {
+    /// The text that a person would edit at a spot.
+    pub fn text_at(&self, spot: Spot) -> Option<String> {
+        let row = self.rows.get(spot.row).filter(|_| !self.is_own_loop())?;
+        match (&row.item, spot.call) {
+            (Item::Settings { .. }, _) => Some(row.settings.lab.system.clone()),
+            (Item::Message { text, author }, _) if *author != Author::Program => Some(text.to_string()),
+            (Item::Turn(turn), None) => Some(turn.reply.content.text.clone()),
+            (Item::Turn(turn), Some(call)) => Some(turn.calls().nth(call)?.1?.content.clone()),
+            _ => None,
+        }
+    }
+
+    /// A new run that ends with the message at `spot`, changed to `text`. `parent` is this run's id.
+    pub fn fork_at(&self, at: u64, spot: Spot, text: &str, parent: &str) -> Result<Self, String> {
+        let is_changed = self.text_at(spot).ok_or("This message cannot be forked.")? != text;
+        let row = &self.rows[spot.row];
+        let fork = |events, what: &str| self.fork(at, events, parent, if is_changed { what } else { "" });
+        match (&row.item, spot.call) {
+            (Item::Settings { .. }, _) => {
+                let mut fork = fork(row.event, "system prompt")?;
+                let mut settings = (*row.settings).clone();
+                settings.lab.system = text.into();
+                fork.configure(at, &settings)?;
+                if let Some(Item::Message { text, .. }) = self.rows.get(spot.row + 1).map(|next| &next.item) {
+                    fork.say(at, text)?;
+                }
+                Ok(fork)
+            }
+            (Item::Turn(turn), Some(edited)) => {
+                let mut fork = fork(row.event + 1, "tool result")?;
+                for (call, slot) in turn.slots.iter().enumerate() {
+                    slot.edited_arguments.iter().try_for_each(|arguments| fork.edit_call(at, call, arguments))?;
+                    match &slot.result {
+                        _ if call == edited && is_changed => {
+                            fork.result(at, call, Author::Person, ToolResult::by_person(text))
+                        }
+                        Some((author, result)) => fork.result(at, call, author.clone(), (**result).clone()),
+                        None => {}
+                    }
+                }
+                Ok(fork)
+            }
+            (Item::Turn(turn), None) if is_changed => {
+                let mut fork = fork(row.event, "assistant message")?;
+                // In the text style the calls are read from the new text.
+                let calls = if row.settings.lab.call_style == CallStyle::Text {
+                    Vec::new()
+                } else {
+                    turn.reply.content.calls.clone()
+                };
+                fork.stand_in(at, Author::Person, Content { text: text.into(), calls, ..Content::default() });
+                Ok(fork)
+            }
+            (Item::Turn(_), None) => fork(row.event + 1, ""),
+            _ if text.trim().is_empty() => Err("A user message cannot be empty.".into()),
+            _ => fork(row.event, "user message").and_then(|mut fork| fork.say(at, text).map(|()| fork)),
+        }
+    }
+
+    /// A new run with this one's first `events`. `changed` names what a person changes next, if anything.
+    pub fn fork(&self, at: u64, events: usize, parent: &str, changed: &str) -> Result<Self, String> {
+        let mut fork = Self::from_entries(self.log.iter().take(events).cloned())?;
+        fork.record(at, Event::Fork { parent: parent.into(), changed: changed.into() })?;
+        Ok(fork)
+    }
+
+    /// Whether a person has changed anything that the model is sent.
+    pub fn is_altered(&self) -> bool {
+        self.log.iter().any(|entry| match &entry.event {
+            Event::Edit { .. } => true,
+            Event::Result { result, .. } => result.made_up,
+            Event::Fork { changed, .. } => !changed.is_empty(),
+            _ => false,
+        })
+    }
+
+    pub fn refuse(&mut self, at: u64, call: usize) {
+        self.result(
+            at,
+            call,
+            Author::Person,
+            ToolResult { made_up: true, ..ToolResult::error(Fault::Refused, "The user refused to run this call.") },
+        );
+    }
+
+    /// Adds a result message that a student composed, or says what a server would object to. `real` is what the tool
+    /// gave them, if they ran it.
+    pub fn compose(
+        &mut self,
+        at: u64,
+        call: usize,
+        [role, id, content]: [&str; 3],
+        real: Option<ToolResult>,
+    ) -> Result<(), String> {
+        let (row, turn) =
+            self.last_turn().filter(|_| self.state() == State::NeedsResults).ok_or("No call is waiting.")?;
+        let own_id = &turn.reply.content.calls.get(call).ok_or("No call is waiting.")?.id;
+        let is_text = row.settings.lab.call_style == CallStyle::Text;
+        let content = match (role, id.trim(), is_text) {
+            ("user", _, true) => content
+                .trim_start()
+                .strip_prefix("Tool result:")
+                .ok_or("Start the content with \"Tool result:\", as the system prompt promises.")?
+                .trim_start(),
+            (_, _, true) => {
+                return Err(
+                    "In the text style the server knows of no call, so the result goes back as a user message.".into(),
+                );
+            }
+            ("tool", id, _) if id == own_id => content,
+            ("tool", "", _) => {
+                return Err("The message needs the call's id, or the model cannot tell which call it answers.".into());
+            }
+            ("tool", id, _) => {
+                return Err(format!("This call's id is not \"{}\". Copy it from the call.", excerpt(id, 60)));
+            }
+            _ => {
+                return Err("A server refuses this: after a call, the next message must have the role \"tool\".".into());
+            }
+        };
+        let result =
+            real.filter(|real| real.content == content.trim()).unwrap_or_else(|| ToolResult::by_person(content));
+        self.result(at, call, Author::Person, result);
+        Ok(())
+    }
+
+    /// From a `messages` list as a notebook prints it: JSON, or Python with the SDK's objects in it.
+    pub fn from_messages(at: u64, text: &str) -> Result<Self, String> {
+        crate::limits::RUN_FILE.check(text.len())?;
+        let text = &text[text
+            .find(['[', '{'])
+            .ok_or("There is no list in it. Paste the messages with their square brackets.")?..];
+        let pasted = json::parse(text)
+            .or_else(|_| literal::printed(text))
+            .map_err(|reason| format!("It is neither JSON nor a Python list: {reason}"))?;
+        let list = pasted.get("messages").unwrap_or(&pasted).items();
+        let roles = ["system", "developer", "user", "assistant", "tool"];
+        if let Some(position) = list.iter().position(|message| !roles.contains(&message["role"].text())) {
+            return Err(format!("Message {} needs one of the roles {}.", position + 1, roles.join(", ")));
+        }
+        let (system, messages) = read_messages(list);
+        let Some(Message::User(prompt)) = messages.first() else {
+            return Err("The list must begin with a user message, after any system message.".into());
+        };
+        let called = |name: &&str| {
+            list.iter().flat_map(|message| message["tool_calls"].items()).any(|call| call["function"]["name"] == *name)
+        };
+        let tools = tools::BUILT_IN.iter().map(|tool| tool.name).filter(called).map(String::from).collect();
+        let lab = Lab {
+            system,
+            prompt: prompt.to_string(),
+            tools,
+            max_turns: (list.len() as u32).clamp(10, crate::limits::TURNS),
+            ..Lab::default()
+        };
+
+        let (mut run, mut asked) = (Self::default(), Vec::new());
+        run.configure(at, &Settings::new(super::Source::Person, lab, &Default::default()))?;
+        for message in messages {
+            match message {
+                Message::User(text) => run.say(at, &text)?,
+                Message::Assistant { text, calls, .. } => {
+                    run.close_calls(at, "The pasted list has no result for this call.");
+                    run.request(at)
+                        .ok_or("Two assistant messages follow each other, or the list has too many turns.")?;
+                    asked = calls.iter().map(|call| Some(call.id.clone())).collect();
+                    run.stand_in(at, Author::Import, Content { text: text.into(), calls, ..Content::default() });
+                }
+                Message::Results(results) => {
+                    for (call, result) in results {
+                        let position = asked.iter().position(|id| id.as_ref() == Some(&call.id));
+                        let position = position.ok_or_else(|| {
+                            format!(
+                                "A tool message has the id {}, which no waiting call has.",
+                                Value::from(excerpt(&call.id, 60))
+                            )
+                        })?;
+                        asked[position] = None;
+                        run.result(at, position, Author::Import, result.into_owned());
+                    }
+                }
+            }
+        }
+        Ok(run)
+    }
+}

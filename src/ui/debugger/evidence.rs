@@ -1,0 +1,160 @@
+//! Marks the values in an argument or an answer, and lights up their sources while one is pointed at.
+
+use crate::insight::evidence::{Sources, comes_from};
+use crate::insight::mentions::{self, Meaning};
+use crate::ui::app::App;
+use crate::words::excerpt;
+use gloo_events::EventListener;
+use js_sys::Array;
+use leptos::prelude::*;
+use std::cell::RefCell;
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, Node};
+
+#[wasm_bindgen(
+    inline_js = "export const highlight = (ranges) => CSS.highlights?.set('evidence', new Highlight(...ranges));"
+)]
+extern "C" {
+    fn highlight(ranges: &Array);
+}
+
+#[derive(Default)]
+struct Marks {
+    generation: usize,
+    sources: Sources,
+    /// Each marked value with its row. An element's `data-value` is its position here.
+    values: Vec<(usize, Meaning)>,
+    is_listening: bool,
+}
+
+thread_local! {
+    static MARKS: RefCell<Marks> = RefCell::default();
+}
+
+/// Marks the text inside `element`. Returns what to say under an answer.
+pub fn mark(app: App, element: &Element, row: usize, is_argument: bool) -> String {
+    MARKS.with_borrow_mut(|marks| {
+        if !std::mem::replace(&mut marks.is_listening, true) {
+            listen(app);
+        }
+        if marks.generation != app.generation.get_untracked() {
+            *marks = Marks { generation: app.generation.get_untracked(), is_listening: true, ..Marks::default() };
+        }
+        marks.sources.read_up_to(&app.driver.run.read_untracked(), row);
+        let (first, mut flagged) = (marks.values.len(), Vec::<String>::new());
+        let mut tag = |element: &Element, text: &str, meaning, is_found: bool| {
+            marks.values.push((row, meaning));
+            flagged.extend((!is_found && !flagged.iter().any(|own| own == text)).then(|| excerpt(text, 60)));
+            element.set_class_name(if is_found { "traced" } else { "traced nowhere" });
+            element
+                .set_attribute("data-value", &(marks.values.len() - 1).to_string())
+                .and(element.set_attribute("tabindex", "0"))
+        };
+        for node in text_nodes(element) {
+            let text = node.text_content().unwrap_or_default();
+            let is_list = is_argument && text.starts_with(['[', '{']);
+            let links = marks.sources.links(
+                row,
+                &if is_list { mentions::unpunctuated(&text) } else { text.clone() },
+                is_argument,
+            );
+            // A link's address is a value too, though only its words are in view.
+            if let Some(anchor) = node.parent_element().and_then(|parent| parent.closest("a").ok()?) {
+                let address = anchor.get_attribute("href").unwrap_or_default();
+                marks
+                    .sources
+                    .links(row, &address, false)
+                    .pop()
+                    .map(|link| tag(&anchor, &address, link.meaning, link.is_found));
+                continue;
+            }
+            // A model chooses arguments such as a LIMIT itself, so only an answer's values are flagged.
+            let mut wrapped = Vec::new();
+            for link in links.into_iter().filter(|link| link.is_found || !is_argument) {
+                let Ok(mark) = document().create_element("mark") else { continue };
+                tag(&mark, &text[link.range.clone()], link.meaning, link.is_found).ok();
+                wrapped.push((link.range, mark));
+            }
+            // From the end, so that the earlier offsets still hold.
+            for (range, mark) in wrapped.into_iter().rev() {
+                range_in(&node, &text, range).and_then(|range| range.surround_contents(&mark)).ok();
+            }
+        }
+        match flagged.len() {
+            _ if is_argument || marks.values.len() == first => String::new(),
+            0 => "Underlined values appeared earlier: point at one. Found does not mean correct.".into(),
+            _ => format!(
+                "Appeared nowhere earlier: {}. The model worked it out, recalled it or made it up.",
+                excerpt(&flagged.join("; "), 300)
+            ),
+        }
+    })
+}
+
+fn text_nodes(element: &Element) -> Vec<Node> {
+    const SHOW_TEXT: u32 = 4;
+    let Ok(walker) = document().create_tree_walker_with_what_to_show(element, SHOW_TEXT) else { return Vec::new() };
+    let is_content = |node: &Node| {
+        node.parent_element()
+            .is_some_and(|parent| parent.closest(".who, .head, summary, button").is_ok_and(|label| label.is_none()))
+    };
+    std::iter::from_fn(|| walker.next_node().ok()?).filter(is_content).take(2000).collect()
+}
+
+fn range_in(node: &Node, text: &str, bytes: std::ops::Range<usize>) -> Result<web_sys::Range, JsValue> {
+    let (range, units) = (document().create_range()?, |end: usize| text[..end].encode_utf16().count() as u32);
+    range.set_start(node, units(bytes.start))?;
+    range.set_end(node, units(bytes.end))?;
+    Ok(range)
+}
+
+fn listen(app: App) {
+    for name in ["mouseover", "focusin"] {
+        let point = move |event: &web_sys::Event| {
+            let mark =
+                event.target().and_then(|target| target.dyn_into::<Element>().ok()?.closest("[data-value]").ok()?);
+            if mark.is_some() || !app.pointed.read_untracked().is_empty() {
+                app.pointed.set(MARKS.with_borrow(|marks| light_up(marks, mark.as_ref())).unwrap_or_default());
+            }
+        };
+        EventListener::new(&document(), name, point).forget();
+    }
+}
+
+/// Returns where the value was found, in words, since its source may be out of view.
+fn light_up(marks: &Marks, mark: Option<&Element>) -> Option<String> {
+    while let Ok(Some(card)) = document().query_selector(".lit") {
+        card.class_list().remove_1("lit").ok()?;
+    }
+    let ranges = Array::new();
+    highlight(&ranges);
+    let (row, value) = marks.values.get(mark?.get_attribute("data-value")?.parse::<usize>().ok()?)?;
+    let mut places = Vec::new();
+    for (source, range) in marks.sources.find(*row, value).take(3) {
+        let before: Vec<char> = source.text[..range.start].chars().rev().take(30).collect();
+        let (before, after): (String, _) = (before.iter().rev().collect(), excerpt(&source.text[range.end..], 30));
+        places.push(format!(
+            "In {}: {}{before}«{}»{after}",
+            source.label,
+            if before.len() < range.start { "…" } else { "" },
+            &source.text[range]
+        ));
+        let card = source.call.map_or(".card:is(.user, .system, .program)".into(), |call| {
+            format!(".pair:nth-child({}) .result", call + 1)
+        });
+        let Ok(Some(card)) = document().query_selector(&format!("[data-row='{}'] {card}", source.row)) else {
+            continue;
+        };
+        card.class_list().add_1("lit").ok();
+        for node in text_nodes(&card) {
+            let text = node.text_content().unwrap_or_default();
+            let same = mentions::find(&text).into_iter().filter(|earlier| comes_from(value, &earlier.value)).take(50);
+            same.filter_map(|earlier| range_in(&node, &text, earlier.range).ok())
+                .for_each(|range| _ = ranges.push(&range));
+        }
+    }
+    highlight(&ranges);
+    let found =
+        if places.is_empty() { "This appeared in no earlier prompt or tool result.".into() } else { places.join("\n") };
+    Some(format!("{found}\nThis is plain matching, with no model. Found does not mean correct."))
+}

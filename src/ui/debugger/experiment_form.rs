@@ -1,0 +1,180 @@
+//! An experiment's questions, variants and checks. They are settings of the lab.
+
+use crate::insight::experiment::describe;
+use crate::json::{self, Json, Value};
+use crate::lab::Lab;
+use crate::object;
+use crate::ui::app::App;
+use crate::ui::settings_panel::checked;
+use crate::ui::widgets::*;
+use leptos::prelude::*;
+
+/// What "Add the current settings" takes from the lab.
+const VARIED: [&str; 9] =
+    ["system", "tools", "off", "tool", "tool_choice", "temperature", "parallel_tool_calls", "call_style", "thought"];
+
+pub fn view(app: App) -> AnyView {
+    let questions = Field { rows: 3, placeholder: "One a line. Empty: the prompt.", ..Field::new("Questions") };
+    let number = move |label, key| checked(app, Field { when_done: true, ..Field::new(label) }, key);
+    let variants = move || app.work.read().lab.variant.len();
+    let checks = move || {
+        let remove =
+            move |position| button("Remove", "quiet", move || app.edit(|work| drop(work.lab.check.remove(position))));
+        all(app.work.read().lab.check.iter().enumerate().map(|(position, check)| {
+            group("head", [span("", &format!("Passes if {}", describe(check))), remove(position)])
+        }))
+    };
+    // The field keeps its own text, since a question from a lab file may have several lines.
+    let typed =
+        app.work.read().lab.questions.iter().map(|question| question.replace('\n', " ")).collect::<Vec<_>>().join("\n");
+    let set_questions = move |typed: String| {
+        app.edit(|work| {
+            work.lab.questions = typed.lines().filter(|line| !line.trim().is_empty()).map(String::from).collect()
+        })
+    };
+    group(
+        "stack",
+        [
+            questions.view(move || typed.clone(), set_questions),
+            group("pairs", [number("Repeats", "repeats"), number("Runs at a time", "concurrency")]),
+            paragraph("title", "Variants"),
+            hint(
+                "Set up the model, the tools and their descriptions in the settings, then add them here. Change them and add them again for the next variant.",
+            ),
+            keyed(move || variants().to_string(), move || all((0..variants()).map(|position| variant(app, position)))),
+            button("Add the current settings as a variant", "", move || {
+                app.edit(|work| work.lab.variant.push(snapshot(&work.lab)))
+            }),
+            paragraph("title", "Checks"),
+            live(checks),
+            more("Add a check", move || new_check(app)),
+        ],
+    )
+}
+
+fn snapshot(lab: &Lab) -> Value {
+    let mut lab = lab.clone();
+    lab.prune();
+    let (all, mut variant) = (json::to_value(&lab), object! {"name": format!("Variant {}", lab.variant.len() + 1)});
+    // Also what is not set, or a later change to the lab would reach into this variant.
+    let unset: Vec<Value> = VARIED.into_iter().filter(|key| all[*key].is_null()).map(Value::from).collect();
+    VARIED
+        .into_iter()
+        .chain(["model"])
+        .filter(|key| !all[*key].is_null())
+        .for_each(|key| variant.set(key, all[key].clone()));
+    variant.set("unset", unset.into());
+    variant
+}
+
+fn variant(app: App, position: usize) -> AnyView {
+    let own = move || app.work.read().lab.variant.get(position).cloned().unwrap_or_default();
+    let varied = move || app.work.read().lab.varied(&own()).unwrap_or_default();
+    let set = move |key: &str, value: Value| {
+        app.edit(|work| work.lab.variant.get_mut(position).map_or((), |variant| variant.set(key, value)))
+    };
+    let set_model =
+        move |typed: String| set("model", json::to_value(&varied().model.unwrap_or_default().renamed(&typed)));
+    let tools = move || {
+        let (lab, found) = (varied(), app.work.read().found.clone());
+        let names = crate::tools::toolset::offered(&lab, &found).into_iter().map(|tool| {
+            if lab.tool[tool.id()]["description"].is_string() {
+                format!("{} (\"{}\")", tool.name, crate::words::excerpt(&tool.description, 60))
+            } else {
+                tool.name
+            }
+        });
+        hint(&format!(
+            "Tools: {}",
+            Some(names.collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty()).unwrap_or("none".into())
+        ))
+    };
+    group(
+        "draft-call stack",
+        [
+            group(
+                "pairs",
+                [
+                    Field::new("Variant's name")
+                        .view(move || own()["name"].plain(), move |typed| set("name", typed.into())),
+                    Field { when_done: true, ..Field::new("Variant's model") }
+                        .view(move || varied().model.unwrap_or_default().name, set_model),
+                ],
+            ),
+            Field { rows: 2, ..Field::new("Variant's system prompt") }
+                .view(move || varied().system, move |typed| set("system", typed.into())),
+            group(
+                "head",
+                [
+                    live(tools),
+                    button("Remove", "quiet", move || app.edit(|work| drop(work.lab.variant.remove(position)))),
+                ],
+            ),
+        ],
+    )
+}
+
+fn new_check(app: App) -> AnyView {
+    let [kind, value, arguments, question, problem] =
+        ["called", "", "", "", ""].map(|text| RwSignal::new(text.to_string()));
+    let field = |label, placeholder, own: RwSignal<String>| {
+        Field { placeholder, ..Field::new(label) }.view(move || own.get(), move |typed| own.set(typed))
+    };
+    let add = move || -> Result<(), String> {
+        let typed = |own: RwSignal<String>| Some(own.get().trim().to_string()).filter(|text| !text.is_empty());
+        let mut check = object! {"question": typed(question).map(|number| number.parse::<u32>().ok().filter(|number| *number > 0).ok_or("Give the question's number, from 1.")).transpose()?};
+        check.set(
+            &kind.get(),
+            if kind.get() == "no_call" {
+                true.into()
+            } else {
+                typed(value).ok_or("Fill in what to check for.")?.into()
+            },
+        );
+        if let Some(text) = typed(arguments).filter(|_| kind.get() == "called") {
+            check.set(
+                "arguments",
+                json::parse(&text)
+                    .ok()
+                    .filter(|value| value.is_object() && !text.contains("null"))
+                    .ok_or("The arguments must be a JSON object, without null.")?,
+            );
+        }
+        let mut lab = app.work.get().lab;
+        lab.check.push(check);
+        lab.check_experiment().map_err(|fault| fault.message)?;
+        app.edit(|work| work.lab = lab);
+        Ok(())
+    };
+    let kinds = options(&[
+        ("called", "This tool is called"),
+        ("no_call", "No tool is called"),
+        ("answer_contains", "The answer contains this"),
+    ]);
+    let details = move || match kind.get().as_str() {
+        "called" => group(
+            "pairs",
+            [
+                field("Tool", "get_weather", value),
+                field("With these arguments", "Any, or {\"city\": \"Seoul\"}", arguments),
+            ],
+        ),
+        "no_call" => nothing(),
+        _ => field("Words", "", value),
+    };
+    group(
+        "stack",
+        [
+            group(
+                "pairs",
+                [
+                    select("A run passes if", kinds, move || kind.get(), move |chosen| kind.set(chosen)),
+                    field("For question number", "All", question),
+                ],
+            ),
+            keyed(move || kind.get(), details),
+            alert(move || problem.get()),
+            button("Add this check", "", move || problem.set(add().err().unwrap_or_default())),
+        ],
+    )
+}

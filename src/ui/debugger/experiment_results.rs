@@ -1,0 +1,179 @@
+//! An experiment's grid: a row for each question and a column for each variant.
+
+use super::experiment::run_key;
+use crate::browser::{files, time};
+use crate::insight::experiment::{Experiment, Outcome};
+use crate::json;
+use crate::run::Run;
+use crate::ui::app::App;
+use crate::ui::widgets::*;
+use crate::words::{count, duration, excerpt};
+use crate::work::{self, Work};
+use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+const SHOWN_ANSWERS: usize = 5;
+
+pub fn view(app: App) -> AnyView {
+    let (experiment, saved) = (app.experiment, RwSignal::new(Vec::<Experiment>::new()));
+    let is_idle = move || app.experiment_task.read().is_none();
+    let refresh = move || {
+        spawn_local(async move {
+            let texts = app.store().read(&app.store().scoped("experiment", "")).await.unwrap_or_default();
+            let read = |text: &String| json::parse(text).and_then(|value| json::from_value::<Experiment>(&value)).ok();
+            let mut list: Vec<Experiment> =
+                texts.iter().filter_map(read).filter(|own| own.version <= work::VERSION).collect();
+            list.sort_by_key(|own| std::cmp::Reverse(own.started));
+            if experiment.read_untracked().trials.is_empty() {
+                experiment.set(list.first().cloned().unwrap_or_default());
+            }
+            saved.try_set(list);
+        });
+    };
+    Effect::new(move |_: Option<()>| is_idle().then(refresh).unwrap_or(()));
+    let earlier = move || {
+        let choices = saved
+            .read()
+            .iter()
+            .map(|own| (own.id.clone(), format!("{} · {}", time::moment(own.started), count(own.trials.len(), "run"))))
+            .collect();
+        let choose = move |id: String| {
+            saved.read().iter().find(|own| own.id == id).map_or((), |own| experiment.set(own.clone()))
+        };
+        when(is_idle() && saved.read().len() > 1, || {
+            select("Results of", choices, move || experiment.read().id.clone(), choose)
+        })
+    };
+    let delete = move || {
+        spawn_local(async move {
+            let id = std::mem::take(&mut *experiment.write()).id;
+            app.report(app.store().remove(&[app.store().scoped("experiment", &id), format!("trial {id} ")]).await);
+            refresh();
+        });
+    };
+    let results = move || {
+        let (done, total) = (
+            move || experiment.read().trials.iter().filter(|trial| trial.outcome.is_some()).count(),
+            experiment.read().trials.len(),
+        );
+        let progress =
+            view! { <progress aria-label="Runs done" max=total.to_string() value=move || done().to_string() /> };
+        let export = move || {
+            app.report(files::download(
+                &format!("{} experiment", app.work.read().lab.title),
+                "csv",
+                &experiment.read().to_csv(),
+            ))
+        };
+        when(total > 0, || {
+            all([
+                group(
+                    "head",
+                    [progress.into_any(), live(move || span("", &format!("{} of {total} runs done", done())))],
+                ),
+                grid(app),
+                group(
+                    "row",
+                    [
+                        button("Download as CSV", "", export),
+                        show(is_idle, move || confirmed("Delete these results", delete)),
+                    ],
+                ),
+            ])
+        })
+    };
+    all([live(earlier), keyed(move || experiment.read().id.clone(), results)])
+}
+
+fn grid(app: App) -> AnyView {
+    let experiment = app.experiment.get();
+    let row = |(question, text): (usize, &String)| {
+        let cells = (0..experiment.variants.len()).map(|variant| {
+            let done = move || {
+                app.experiment
+                    .read()
+                    .trials
+                    .iter()
+                    .filter(|own| (own.variant, own.question) == (variant, question) && own.outcome.is_some())
+                    .count()
+            };
+            table_cell("", keyed(move || done().to_string(), move || cell(app, variant, question)))
+        });
+        table_row([table_cell("question", span("", text))].into_iter().chain(cells))
+    };
+    group(
+        "grid",
+        [data_table(
+            ["Question".into()].into_iter().chain(experiment.variants.clone()),
+            all(experiment.questions.iter().enumerate().map(row)),
+        )],
+    )
+}
+
+fn cell(app: App, variant: usize, question: usize) -> AnyView {
+    let experiment = app.experiment.read();
+    let own = experiment
+        .trials
+        .iter()
+        .enumerate()
+        .filter(|(_, trial)| (trial.variant, trial.question) == (variant, question));
+    let runs = own.filter_map(|(number, trial)| {
+        Some(run_button(app, run_key(&experiment, number), trial.repeat, trial.outcome.as_ref()?))
+    });
+    let summary = experiment.summary(variant, question);
+    let tally = |title: String, list: &[(String, usize)]| {
+        let lines = list
+            .iter()
+            .take(SHOWN_ANSWERS)
+            .map(|(text, times)| paragraph("", &format!("{times}× {}", excerpt(text, 140))));
+        all([paragraph("who", &title), all(lines)])
+    };
+    let cost = format!(
+        "Mean: {}{} tokens, {}",
+        if summary.is_estimate { "about " } else { "" },
+        summary.mean_tokens,
+        duration(summary.mean_ms)
+    );
+    all([
+        group("row", runs),
+        when(summary.scored > 0, || paragraph("title", &format!("{} of {} pass", summary.passed, summary.scored))),
+        when(!summary.sequences.is_empty(), || {
+            all([
+                tally(count(summary.answers.len(), "distinct answer"), &summary.answers),
+                tally(count(summary.sequences.len(), "tool sequence"), &summary.sequences),
+                hint(&cost),
+            ])
+        }),
+    ])
+}
+
+fn run_button(app: App, key: String, repeat: usize, outcome: &Outcome) -> AnyView {
+    let (class, verdict) = match outcome.passed {
+        Some(true) => ("trial passed", " ✓"),
+        Some(false) => ("trial failed", " ✗"),
+        None if outcome.answer.is_none() => ("trial failed", " !"),
+        None => ("trial", ""),
+    };
+    let open = move || {
+        let key = key.clone();
+        spawn_local(async move {
+            let text = app
+                .store()
+                .read(&key)
+                .await
+                .and_then(|mut texts| texts.pop().ok_or("That run is no longer stored.".into()));
+            match text.and_then(|text| Run::from_file(&text)) {
+                // Under the lab's own settings, so that the experiment stays as it was set up.
+                Ok(run) => app.open(
+                    Work {
+                        name: format!("Experiment: {}", run.settings().lab.prompt),
+                        ..app.work.get_untracked().afresh()
+                    },
+                    run,
+                ),
+                Err(reason) => app.problem.set(reason),
+            }
+        });
+    };
+    button(&format!("#{}{verdict}", repeat + 1), class, open)
+}

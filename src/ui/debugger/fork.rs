@@ -1,0 +1,46 @@
+//! Starts a new run from any message, changed or not. The original stays.
+
+use crate::browser::time;
+use crate::run::{Item, Spot};
+use crate::ui::app::App;
+use crate::ui::widgets::*;
+use leptos::prelude::*;
+
+pub fn view(app: App, spot: Spot) -> AnyView {
+    let text = RwSignal::new(app.driver.run.read().text_at(spot).unwrap_or_default());
+    let problem = RwSignal::new(String::new());
+    let start = move || {
+        if let Err(reason) = fork(app, spot, &text.get()) {
+            problem.set(reason);
+        }
+    };
+    group(
+        "stack",
+        [
+            Field { rows: 3, ..Field::new("This message in the fork") }
+                .view(move || text.get(), move |typed| text.set(typed)),
+            hint(
+                "The fork ends with this message. Change the system prompt, the tools or the model too if you like, then press Run.",
+            ),
+            alert(move || problem.get()),
+            button("Fork from here", "", start),
+        ],
+    )
+}
+
+fn fork(app: App, spot: Spot, text: &str) -> Result<(), String> {
+    let (run, original) = (app.driver.run.get(), app.work.get());
+    let fork = run.fork_at(time::now(), spot, text, &app.store().id())?;
+    let mut work = original.afresh();
+    work.name = format!("Fork of {}", original.title().trim_start_matches("Fork of "));
+    work.omitted = original.omitted.iter().copied().filter(|event| *event < run.rows()[spot.row].event).collect();
+    work.lab.prompt = fork.messages().next().map_or(work.lab.prompt, String::from);
+    if matches!(run.rows()[spot.row].item, Item::Settings { .. }) && run.text_at(spot).as_deref() != Some(text) {
+        work.lab.system = text.into();
+    }
+    // A run that was only opened, and never changed, has not been stored yet.
+    app.save();
+    app.open(work, fork);
+    app.follows.set_value(true);
+    Ok(())
+}

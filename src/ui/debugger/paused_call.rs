@@ -1,0 +1,125 @@
+//! A call that is not yet executed: run it, change it, refuse it, type its result, or do the program's job by hand.
+
+use crate::browser::time;
+use crate::lab::RunTools;
+use crate::run::Author;
+use crate::tools::{Runs, ToolResult};
+use crate::ui::app::App;
+use crate::ui::schema_form;
+use crate::ui::widgets::*;
+use crate::words::count;
+use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+/// `call` is its position in the last reply.
+pub fn view(app: App, call: usize) -> AnyView {
+    let is_by_hand = move || app.work.read().lab.run_tools == RunTools::ByHand;
+    keyed(move || is_by_hand().to_string(), move || if is_by_hand() { by_hand(app, call) } else { choices(app, call) })
+}
+
+/// Runs the call with the tools as they are set now, and logs nothing of it.
+async fn execute(app: App, call: usize) -> Result<(Author, ToolResult), String> {
+    let mut work = app.work.get_untracked();
+    app.driver.toolbox.survey(&mut work).await?;
+    app.driver.run.write().configure(time::now(), &work.settings())?;
+    let job = app.driver.run.read_untracked().job(call).ok_or("No call is waiting.")?;
+    Ok(match job {
+        Ok(job) => (
+            if job.tool.runs == Runs::Person { Author::Person } else { Author::Program },
+            app.driver.toolbox.run(&job, &work).await,
+        ),
+        Err(result) => (Author::Program, result),
+    })
+}
+
+fn choices(app: App, call: usize) -> AnyView {
+    let run = app.driver.run;
+    let run_it = move || {
+        app.driver.start(Box::pin(async move {
+            match execute(app, call).await {
+                Ok((author, result)) => run.write().result(time::now(), call, author, result),
+                Err(obstacle) => app.obstacle.set(obstacle),
+            }
+        }));
+    };
+    let change = move || {
+        let asked = run
+            .read()
+            .last_turn()
+            .and_then(|(_, turn)| turn.calls().nth(call))
+            .map(|(asked, _)| asked)
+            .unwrap_or_default();
+        let tool =
+            run.read().settings().tools_sent().into_iter().find(|tool| tool.name == asked.name).unwrap_or_default();
+        let arguments = RwSignal::new(asked.arguments.clone());
+        let keep = move || {
+            if arguments.get() != asked.arguments {
+                let outcome = run.write().edit_call(time::now(), call, &arguments.get());
+                app.report(outcome);
+            }
+        };
+        group("stack", [schema_form::view(tool, arguments), button("Keep these arguments", "", keep)])
+    };
+    let type_it = move || {
+        let typed = RwSignal::new(String::new());
+        let send = move || run.write().result(time::now(), call, Author::Person, ToolResult::by_person(&typed.get()));
+        group(
+            "stack",
+            [
+                Field { rows: 2, ..Field::new("Your result") }.view(move || typed.get(), move |text| typed.set(text)),
+                button("Use this result", "", send),
+            ],
+        )
+    };
+    all([
+        group(
+            "row",
+            [button("Execute it", "", run_it), button("Refuse it", "", move || run.write().refuse(time::now(), call))],
+        ),
+        more("Change its arguments", change),
+        more("Type the result yourself", type_it),
+    ])
+}
+
+fn by_hand(app: App, call: usize) -> AnyView {
+    let real = RwSignal::new(None::<ToolResult>);
+    let [role, id, content, problem] = [(); 4].map(|()| RwSignal::new(String::new()));
+    let run_it = move || {
+        spawn_local(async move {
+            match execute(app, call).await {
+                Ok((_, result)) => drop(real.try_set(Some(result))),
+                Err(reason) => drop(problem.try_set(reason)),
+            }
+        });
+    };
+    let output = live(move || {
+        real.get().map_or_else(nothing, |result| {
+            let (text, size) = (result.content.clone(), count(result.content.chars().count(), "character"));
+            all([
+                hint(&format!("The tool gave {size}. The model has not seen them.")),
+                code(result.content),
+                button("Use it as the content", "quiet", move || content.set(text.clone())),
+            ])
+        })
+    });
+    let add = move || {
+        let outcome =
+            app.driver.run.write().compose(time::now(), call, [&role.get(), &id.get(), &content.get()], real.get());
+        problem.set(outcome.err().unwrap_or_default());
+    };
+    let roles =
+        options(&[("", ""), ("system", "system"), ("user", "user"), ("assistant", "assistant"), ("tool", "tool")]);
+    group(
+        "stack",
+        [
+            button("1. Execute the tool", "", run_it),
+            announced(output),
+            paragraph("title", "2. Write the message"),
+            select("Role", roles, move || role.get(), move |chosen| role.set(chosen)),
+            Field::new("Call id").view(move || id.get(), move |typed| id.set(typed)),
+            Field { rows: 2, ..Field::new("Content") }.view(move || content.get(), move |typed| content.set(typed)),
+            alert(move || problem.get()),
+            button("Add the message", "", add),
+        ],
+    )
+}

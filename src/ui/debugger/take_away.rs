@@ -1,0 +1,79 @@
+//! Exports, and the one import that is not a file.
+
+use crate::browser::{files, time};
+use crate::export::{self, python};
+use crate::run::{Item, Run};
+use crate::tools::sql;
+use crate::ui::app::App;
+use crate::ui::widgets::*;
+use crate::work::Work;
+use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+#[derive(Clone, Copy)]
+pub enum Export {
+    Script,
+    Notebook,
+    Markdown,
+}
+
+pub fn download(app: App, export: Export) {
+    spawn_local(async move { app.report(write(app, export).await) });
+}
+
+async fn write(app: App, export: Export) -> Result<(), String> {
+    let mut work = app.work.get_untracked();
+    let (extension, write): (_, fn(&Work, &str) -> String) = match export {
+        Export::Script => ("py", python::script),
+        Export::Notebook => ("ipynb", python::notebook),
+        Export::Markdown => {
+            let run = app.driver.run.read_untracked();
+            let date = run.log().first().map(|first| time::moment(first.at)).unwrap_or_default();
+            return files::download(&work.lab.title, "md", &export::markdown(&run, &date));
+        }
+    };
+    work.lab.model.clone().unwrap_or_default().check_url()?;
+    app.driver.toolbox.survey(&mut work).await?;
+    let has_sql = work.lab.tools.iter().any(|id| id == sql::TOOL.name);
+    let database = if has_sql { app.driver.toolbox.dump_database(&work).await? } else { String::new() };
+    files::download(&work.lab.title, extension, &write(&work, &database))
+}
+
+/// The request in this row.
+pub fn curl(app: App, row: usize) -> AnyView {
+    let run = app.driver.run.read();
+    let Some((Item::Request { request, .. }, settings)) = run.rows().get(row).map(|row| (&row.item, &row.settings))
+    else {
+        return nothing();
+    };
+    let mut body = run.request_body(row);
+    let (mut model, mut url) = (settings.model(), request.url.clone());
+    // No server got a script's or a person's request, so it is addressed to the chosen model's Chat Completions.
+    if url.is_empty() {
+        let chosen = app.model();
+        url = python::chat_url(&chosen) + "/chat/completions";
+        model.name = chosen.name;
+        crate::json::Json::set(&mut body, "model", model.name.as_str().into());
+    }
+    all([hint("The key comes from the environment."), code(export::curl(&model, &url, &body))])
+}
+
+pub fn paste(app: App) -> AnyView {
+    let [text, problem] = [(); 2].map(|()| RwSignal::new(String::new()));
+    let open = move || match Run::from_messages(time::now(), &text.get()) {
+        Ok(run) => app
+            .open(Work { source_print: app.work.get().source_print, is_recording: false, ..Work::from_run(&run) }, run),
+        Err(reason) => problem.set(format!("Cannot open these messages. {reason}")),
+    };
+    let field = Field {
+        rows: 12,
+        placeholder: "[{\"role\": \"user\", \"content\": \"…\"}, …]",
+        ..Field::new("A messages list")
+    };
+    all([
+        group("console", [field.view(move || text.get(), move |typed| text.set(typed))]),
+        hint("In OpenAI's style, as JSON or as a notebook prints it. Nothing in it runs or is sent."),
+        alert(move || problem.get()),
+        button("Open as a timeline", "primary", open),
+    ])
+}

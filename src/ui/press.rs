@@ -1,0 +1,125 @@
+//! What a press of Run or Step does.
+
+use super::app::App;
+use super::tabs::Tab;
+use crate::browser::driver::{Pace, Press};
+use crate::browser::time;
+use crate::lab::RunTools;
+use crate::protocol::Key;
+use crate::run::{Author, Source, State};
+use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+impl App {
+    /// A press of Run or Step.
+    pub fn go(self, pace: Pace) {
+        if self.driver.is_running() {
+            return;
+        }
+        self.driver.pace.set_value(pace);
+        // The bill is worth watching as it grows.
+        if self.tab.get() != Tab::Tokens {
+            self.show_tab(Tab::Timeline);
+            self.follows.set_value(true);
+        }
+        if self.is_your_turn() && self.work.read().draft.trim().is_empty() {
+            self.send_reply();
+        } else if !self.driver.open_gate() {
+            self.obstacle.set(String::new());
+            self.begin().unwrap_or_else(|obstacle| self.obstacle.set(obstacle));
+        }
+    }
+
+    /// Sends the reply that the person wrote as the model.
+    pub fn send_reply(self) {
+        let (settings, reply) = self.work.with(|work| (work.settings(), work.reply.clone()));
+        if reply.text.trim().is_empty() && reply.calls.is_empty() {
+            return self.obstacle.set("Write your reply in the timeline first, or ask for a tool there.".into());
+        }
+        let mut run = self.driver.run.write();
+        if let Err(reason) = run.configure(time::now(), &settings) {
+            return self.obstacle.set(reason);
+        }
+        let turns = run.turns().count();
+        run.request(time::now()).inspect(|_| run.stand_in(time::now(), Author::Person, reply));
+        if run.turns().count() > turns {
+            self.edit(|work| work.reply = Default::default());
+        }
+        drop(run);
+        self.follows.set_value(true);
+        if !self.driver.open_gate()
+            && self.driver.pace.get_value() == Pace::Run
+            && !self.driver.waits_for_approval(&self.work.read())
+        {
+            let press = Press { work: self.work.get(), key: Key::default() };
+            self.driver.start(Box::pin(async move { self.driver.drive(&press).await }));
+        }
+    }
+
+    fn begin(self) -> Result<(), String> {
+        if self.script_is_off() {
+            return Err("Choose who answers first.".into());
+        }
+        let source = self.work.read().source;
+        let key = match source {
+            Source::Model => self.endpoint(true).inspect_err(|_| reveal_settings())?.key,
+            _ => Key::default(),
+        };
+        let state = self.driver.run.read().state();
+        if state == State::NeedsResults
+            && self.work.read().lab.run_tools == RunTools::ByHand
+            && self.prompt().trim().is_empty()
+        {
+            return Err("You are the program: add a message for each call in the timeline first.".into());
+        }
+        // A script cannot pick up after a failure or a stop.
+        let is_over =
+            state == State::Answered || source == Source::Script && matches!(state, State::Failed | State::Stopped);
+        if self.has_begun() && (!self.is_following_up() || is_over && self.prompt().trim().is_empty()) {
+            self.new_conversation();
+        }
+        let message = self.prompt();
+        if message.trim().is_empty() && !self.has_begun() && self.work.read().lab.own_loop.trim().is_empty() {
+            return Err("Write a prompt first.".into());
+        }
+        let press = Press { work: self.work.get(), key };
+        if source != Source::Script {
+            // Fetched while the model works, so that its answer does not wait for it.
+            spawn_local(async { drop(super::widgets::load_markdown().await) });
+        }
+        self.driver.start(Box::pin(async move {
+            self.carry_out(press, message).await.unwrap_or_else(|obstacle| self.obstacle.set(obstacle))
+        }));
+        Ok(())
+    }
+
+    async fn carry_out(self, mut press: Press, message: String) -> Result<(), String> {
+        self.driver.toolbox.survey(&mut press.work).await?;
+        self.work.write().learn_python(&press.work.lab.python, press.work.found.clone());
+        self.work.write().found.tables = press.work.found.tables.clone();
+        if press.work.source == Source::Script && self.script_is_off() {
+            return Err("Choose who answers first.".into());
+        }
+        if !press.work.lab.own_loop.trim().is_empty() {
+            return self.driver.drive_own_loop(&press).await;
+        }
+        self.driver.run.write().configure(time::now(), &press.work.settings())?;
+        match message.trim() {
+            "" => self.driver.run.write().resume(time::now()),
+            text => self.driver.run.write().say(time::now(), text)?,
+        }
+        // More may have been typed while the tools loaded.
+        self.edit(|work| work.draft = work.draft.strip_prefix(&message).unwrap_or(&work.draft).into());
+        self.driver.drive(&press).await;
+        Ok(())
+    }
+}
+
+/// On a phone the model's fields are above the timeline, often out of view.
+pub fn reveal_settings() {
+    for scroller in
+        [".columns", ".settings"].into_iter().filter_map(|selector| document().query_selector(selector).ok()?)
+    {
+        scroller.set_scroll_top(0);
+    }
+}

@@ -1,0 +1,53 @@
+//! The views of a run, of which the timeline is the first.
+
+use super::app::App;
+use super::debugger::{compare, experiment, requests, take_away, tokens};
+use super::widgets::*;
+use crate::panel;
+use leptos::prelude::*;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tab {
+    Timeline,
+    Requests,
+    Tokens,
+    Compare,
+    Experiment,
+    /// Reached from the Files menu.
+    Paste,
+}
+
+const TABS: [(Tab, &str); 5] = [
+    (Tab::Timeline, "Timeline"),
+    (Tab::Requests, "What the model sees"),
+    (Tab::Tokens, "Tokens"),
+    (Tab::Compare, "Compare"),
+    (Tab::Experiment, "Experiment"),
+];
+
+pub fn bar(app: App) -> AnyView {
+    let tab = |(tab, label): (Tab, &'static str)| {
+        let current = move || (app.tab.get() == tab).then_some("true");
+        view! { <button type="button" aria-current=current on:click=move |_| app.show_tab(tab)>{label}</button> }
+            .into_any()
+    };
+    view! { <nav class="tabs" aria-label="Views">{all(TABS.map(tab))}</nav> }.into_any()
+}
+
+/// Whichever view stands in the timeline's place.
+pub fn other_view(app: App) -> AnyView {
+    keyed(
+        move || format!("{} {}", app.tab.get() as u8, app.generation.get()),
+        move || {
+            let content = match app.tab.get() {
+                Tab::Timeline => return nothing(),
+                Tab::Requests => panel!(panels, requests::view, app),
+                Tab::Tokens => panel!(panels, tokens::view, app),
+                Tab::Compare => panel!(panels, compare::view, app),
+                Tab::Experiment => panel!(panels, experiment::view, app),
+                Tab::Paste => panel!(panels, take_away::paste, app),
+            };
+            group("view stack", [content])
+        },
+    )
+}

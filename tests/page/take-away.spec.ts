@@ -1,0 +1,133 @@
+import { exec } from "node:child_process";
+import { promisify } from "node:util";
+import { AWKWARD, runExport } from "../support/exports";
+import { expect, test } from "../support/fixtures";
+import { json, says } from "../support/model";
+
+type Calls = [string, object][];
+
+/** The SDK does not stream. */
+function whole(content: string | null, calls: Calls = []) {
+  const tool_calls = calls.map(([name, given], id) => ({
+    id: `c${id}`,
+    type: "function",
+    function: { name, arguments: JSON.stringify(given) },
+  }));
+  return json(200, {
+    choices: [{ index: 0, message: { role: "assistant", content, ...(calls.length ? { tool_calls } : {}) } }],
+  });
+}
+
+test("an exported script sends what the page sends, and its tools give what the page's give", async ({
+  app,
+  model,
+}) => {
+  const calls: Calls = [
+    ["maths", { expression: "0.1 + 0.2 - -7 // 2" }],
+    [
+      "run_sql",
+      {
+        query:
+          "SELECT status, count(*), sum(quantity * unit_price) FROM orders JOIN order_items USING (order_id) GROUP BY 1",
+      },
+    ],
+    ["query_data", { table_name: "MAU", month: [2], service: "LLM" }],
+    ["get_current_weather", { location: "Seoul", unit: "fahrenheit" }],
+    ["shout", { text: "hi" }],
+    ["fixed", {}],
+  ];
+  model.replies = [
+    whole(null, calls),
+    whole("Done."),
+    whole(null, [...calls, ["maths", { expression: 1 }], ["run_sql", { query: "DELETE FROM orders" }]]),
+    whole("Done."),
+  ];
+  const awkward = JSON.stringify(AWKWARD);
+  await app.openLab(`title = ${awkward}\nsystem = ${awkward}\nprompt = ${awkward}\ntemperature = 0\ntool_choice = "calculate"
+tools = ["calculate", "run_sql", "query_data", "get_current_weather"]
+python = """\n!pip install x\nfrom datetime import time\ndef shout(text: str): return text.upper()\nprint(shout(1))"""
+[tool.calculate]\nname = "maths"\n[tool.fixed]\nresult = ${awkward}${model.toml()}`);
+  await app.field("API key").fill("sk-in-the-page");
+  await app.run();
+  expect(await runExport(app, "Python", { LLM_API_KEY: "sk-from-env", OPENAI_API_KEY: "sk-other" })).toMatch(
+    /Done\.\n$/,
+  );
+
+  const [page, pageResults, script, scriptResults] = model.requests;
+  const { stream: _, stream_options: __, ...sent } = page.body;
+  expect([script.body, script.headers.authorization]).toEqual([sent, "Bearer sk-from-env"]);
+  const values = ({ body }: typeof page) =>
+    body.messages
+      .slice(3)
+      .map(({ content }: { content: string }) => (content.startsWith("{") ? JSON.parse(content) : content));
+  expect(values(scriptResults)).toEqual([
+    ...values(pageResults),
+    { error: expect.stringContaining("string") },
+    { error: expect.stringContaining("not authorized") },
+  ]);
+});
+
+const act = (action: string, action_input: string) => whole(null, [["act", { thought: "Hm.", action, action_input }]]);
+const output = (item: object) => json(200, { object: "response", output: [item] });
+const OWN_LOOP = `loop = """\nm = client.chat.completions.create(model=model, messages=[{"role": "user", "content": prompt}], tools=tools).choices[0].message
+print("It is", calculate(m.content)["result"], end=".\\\\n")"""`;
+
+for (const [name, setting, protocol, replies] of [
+  ["the text style", 'call_style = "text"', "openai-chat", [whole('`calculate("6*7")`'), whole("It is 42.")]],
+  [
+    "the react style",
+    'call_style = "react"',
+    "openai-chat",
+    [whole("Hm."), act("calculate", "6*7"), act("finish", "It is 42.")],
+  ],
+  ["a student's loop", OWN_LOOP, "openai-chat", [whole("6*7")]],
+  [
+    "Responses",
+    "",
+    "openai-responses",
+    [
+      output({ type: "function_call", call_id: "a", name: "calculate", arguments: '{"expression": "6*7"}' }),
+      output({ type: "message", role: "assistant", content: [{ type: "output_text", text: "It is 42." }] }),
+    ],
+  ],
+] as const) {
+  test(`an exported script runs ${name}`, async ({ app, model }) => {
+    model.replies = [...replies];
+    await app.openLab(
+      `prompt = "Go."\ntools = ["calculate", "get_weather", "get_forecast", "web_search"]\n${setting}${model.toml(protocol)}`,
+    );
+    expect(await runExport(app, "Python")).toMatch(/It is 42\.\n$/);
+    expect(model.replies).toEqual([]);
+    if (replies.length > 1) expect(JSON.stringify(model.requests.at(-1)?.body)).toContain('\\"result\\": 42');
+  });
+}
+
+test("a request copied as curl sends the same body, with the key from the environment", async ({ app, model }) => {
+  model.replies = [says("Hello."), says("Again.")];
+  await app.openLab(`prompt = ${JSON.stringify(AWKWARD)}${model.toml()}`);
+  await app.field("API key").fill("sk-in-the-page");
+  await app.run();
+  await app.unfold("Turn 1");
+  await app.unfold("As curl");
+  const command = await app.timeline.locator(".exact", { hasText: "curl --no-buffer" }).textContent();
+  await promisify(exec)(command ?? "", { env: { ...process.env, LLM_API_KEY: "sk-from-env" } });
+  expect([model.requests[1].body, model.requests[1].headers.authorization]).toEqual([
+    model.requests[0].body,
+    "Bearer sk-from-env",
+  ]);
+});
+
+test("messages pasted from a notebook open as a timeline, which exports as Markdown", async ({ app }) => {
+  await app.open();
+  await app.unfold("Files");
+  await app.press("Paste messages from a notebook…");
+  await app.field("A messages list").fill("[{'role': 'tool'}]");
+  await app.press("Open as a timeline");
+  await expect(app.alert).toContainText("must begin with a user message");
+  await app.field("A messages list").fill(`[{'role': 'user', 'content': 'Time?'},
+    {'role': 'assistant', 'content': None, 'tool_calls': [{'id': 'a', 'function': {'name': 'now', 'arguments': '{}'}}]},
+    {'role': 'tool', 'tool_call_id': 'a', 'content': '10:00'}, {'role': 'assistant', 'content': 'Ten.'}]`);
+  await app.press("Open as a timeline", "Answered in 2 turns");
+  await expect(app.results).toContainText(/Pasted in.*10:00/);
+  expect(await app.download("Download the run as Markdown")).toContain("**Tool** (pasted in)\n\n```text\n10:00\n```");
+});
