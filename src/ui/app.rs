@@ -161,6 +161,7 @@ impl App {
         self.follows.set_value(tab == Tab::Timeline && self.has_begun());
         if self.tab.get_untracked() != tab {
             self.tab.set(tab);
+            super::timeline::follow::to_the_start();
         }
     }
 

@@ -65,7 +65,13 @@ pub async fn open_page() -> Opened {
         read.await.map_err(|reason: String| cannot_open(url, &reason))
     };
     let (file, (store, saved, trouble)) = futures::future::join(load, restore(&address)).await;
-    let problem = file.as_ref().err().cloned().or(trouble).unwrap_or_default();
+    let problem = file
+        .as_ref()
+        .err()
+        .cloned()
+        .or(trouble)
+        .or(query("lesson").map(|url| cannot_open(&url, "This version has no lessons.")))
+        .unwrap_or_default();
     let ((work, run), newer) = match (saved, file.ok()) {
         (Some(saved), file) => {
             let newer = file.filter(|(work, _)| work.source_print != saved.0.source_print);

@@ -6,7 +6,10 @@ for (const width of [1280, 375]) {
     test(`${width} px, ${colorScheme}`, async ({ app, page, model, weather }) => {
       test.slow();
       const shoot = (name: string) =>
-        page.screenshot({ path: `test-results/screens/${name}-${width}-${colorScheme}.png` });
+        page
+          .getByText("Loading…")
+          .waitFor({ state: "hidden" })
+          .then(() => page.screenshot({ path: `test-results/screens/${name}-${width}-${colorScheme}.png` }));
       await page.setViewportSize({ width, height: 800 });
       await page.emulateMedia({ colorScheme });
       weather.delayMs = 60;

@@ -43,7 +43,7 @@ pub fn view(app: App) -> AnyView {
     let start = move || problem.set(start(app, problem).err().unwrap_or_default());
     all([
         fold_from(
-            app.experiment.read().trials.is_empty(),
+            app.work.with(|work| work.lab.variant.is_empty() && work.lab.questions.is_empty()),
             "more",
             span("", "Questions, variants and checks"),
             move || experiment_form::view(app),

@@ -12,17 +12,25 @@ fn scrollers() -> impl Iterator<Item = Element> {
     [".stage", ".columns"].into_iter().filter_map(|selector| document().query_selector(selector).ok()?)
 }
 
+/// Brings the top of the stage to the top of the screen.
+pub fn to_the_start() {
+    let above = document().query_selector(".settings").ok().flatten().map_or(0, |settings| settings.client_height());
+    scrollers().zip([0, above]).for_each(|(scroller, top)| scroller.set_scroll_top(top));
+}
+
 pub fn the_end(app: App, content: NodeRef<Div>) {
     let listen = |name, react: Box<dyn FnMut(&Event)>| {
         EventListener::new_with_options(&document(), name, EventListenerOptions::run_in_capture_phase(), react)
             .forget();
     };
-    let mut last_top = 0;
+    let (mut last_top, known_height) = (0, StoredValue::new(0));
     let on_scroll = move |event: &Event| {
         let Some(scroller) = scrollers().find(|own| event.target().as_ref() == Some(own.as_ref())) else { return };
         let top = scroller.scroll_top();
         let is_at_end = scroller.scroll_height() - top - scroller.client_height() < 40;
-        if is_at_end || top < last_top {
+        // Content that is replaced moves the position too, and that is not the user scrolling.
+        let height = content.get_untracked().map_or(0, |content| content.offset_height());
+        if is_at_end || top < last_top && height == known_height.get_value() {
             app.follows.set_value(is_at_end);
         }
         last_top = top;
@@ -36,6 +44,7 @@ pub fn the_end(app: App, content: NodeRef<Div>) {
     listen("click", Box::new(on_click));
     // An observer runs after the browser's own layout, so following costs no extra one.
     let on_resize = Closure::<dyn Fn()>::new(move || {
+        known_height.set_value(content.get_untracked().map_or(0, |content| content.offset_height()));
         if app.follows.get_value() {
             scrollers().for_each(|scroller| scroller.set_scroll_top(scroller.scroll_height()));
         }

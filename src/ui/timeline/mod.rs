@@ -1,6 +1,6 @@
 //! The timeline: a view of the run's log in two lanes, Model and Program.
 
-mod follow;
+pub mod follow;
 pub mod own_loop;
 pub mod result;
 pub mod rich;

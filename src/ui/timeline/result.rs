@@ -25,6 +25,8 @@ pub fn framed(tool: &str, result: &ToolResult, [title, body, action]: [AnyView; 
         span("facts", &result.ms.map(|ms| duration(ms.into())).unwrap_or_default()),
     ];
     let is_live_weather = open_meteo::serves(tool) && !result.sample && !result.note.is_empty();
+    let credit =
+        when(is_live_weather, || group("hint", [link("https://open-meteo.com/", "Weather data by Open-Meteo.com")]));
     let exact = result.content.clone();
     group(
         if result.fault.is_some() { "card program result failed" } else { "card program result" },
@@ -35,10 +37,7 @@ pub fn framed(tool: &str, result: &ToolResult, [title, body, action]: [AnyView; 
             when(!result.output.is_empty(), || {
                 group("printed", [span("who", "Printed"), long_text("exact", result.output.trim_end())])
             }),
-            when(is_live_weather, || {
-                group("hint", [link("https://open-meteo.com/", "Weather data by Open-Meteo.com")])
-            }),
-            group("foot", [when(result.is_json, || more("Exact text", move || code(exact.clone()))), action]),
+            group("foot", [credit, when(result.is_json, || more("Exact text", move || code(exact.clone()))), action]),
         ],
     )
 }
