@@ -1,10 +1,8 @@
 """Runs a notebook's code as pasted: its imports, globals and functions, but not the lines that try the functions out."""
 
 import ast
-import dataclasses
-import enum
-import inspect
-import json
+import sys
+from types import ModuleType
 from typing import Any
 
 from . import source
@@ -13,9 +11,17 @@ from . import source
 def load(code: str) -> dict[str, Any]:
     tree = source.parse(code)
     tree.body = _without_trials(tree)
-    namespace: dict[str, Any] = {"__name__": "tools"}
-    exec(compile(tree, source.FILE, "exec"), namespace)  # noqa: S102 - running it is the point
-    return namespace
+    # A real module, because dataclasses and type hints look their names up in one.
+    module = sys.modules["tools"] = ModuleType("tools")
+    exec(compile(tree, source.FILE, "exec"), vars(module))  # noqa: S102 - running it is the point
+    return vars(module)
+
+
+def trial_notes(code: str) -> list[str]:
+    tree = source.parse(code)
+    kept = _without_trials(tree)
+    lines = ", ".join(str(node.lineno) for node in tree.body if node not in kept)
+    return [f"Not run, because it only tries a function out: line {lines}."] if lines else []
 
 
 def as_script(code: str) -> str:
@@ -31,29 +37,6 @@ def as_script(code: str) -> str:
 
 def _lines(node: ast.stmt) -> range:
     return range(node.lineno, (node.end_lineno or node.lineno) + 1)
-
-
-async def call(function: Any, arguments: dict[str, Any]) -> Any:
-    positional = []
-    for name, parameter in inspect.signature(function).parameters.items():
-        if name in arguments and isinstance(parameter.annotation, enum.EnumType):
-            arguments[name] = parameter.annotation(arguments[name])
-        if parameter.kind is parameter.POSITIONAL_ONLY:
-            positional.append(arguments.pop(name, parameter.default))
-    result = function(*positional, **arguments)
-    return await result if inspect.isawaitable(result) else result
-
-
-def to_json(value: Any) -> str:
-    def simplify(other: Any) -> Any:
-        if dataclasses.is_dataclass(other) and not isinstance(other, type):
-            return dataclasses.asdict(other)
-        if isinstance(other, enum.Enum):
-            return other.value
-        is_collection = hasattr(other, "__iter__") and not isinstance(other, bytes)
-        return list(other) if is_collection else str(other)
-
-    return json.dumps(value, default=simplify, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
 def _names(node: ast.AST, context: type[ast.expr_context]) -> set[str]:
@@ -72,7 +55,7 @@ def _without_trials(tree: ast.Module) -> list[ast.stmt]:
     tainted, kept = set(tools), []
     for node in tree.body:
         is_set_up = node in definitions or _changed_names(node) & needed or _calls_a_procedure(node, tools)
-        if is_set_up or not _names(node, ast.Load) & tainted:
+        if is_set_up or _fills_a_global(node, tools) or not _names(node, ast.Load) & tainted:
             kept.append(node)
         else:
             tainted |= _names(node, ast.Store)
@@ -100,4 +83,14 @@ def _calls_a_procedure(statement: ast.stmt, tools: dict[str, source.Function]) -
     match statement:
         case ast.Expr(ast.Call(ast.Name(name))) if name in tools:
             return not any(isinstance(node, ast.Return) and node.value for node in ast.walk(tools[name]))
+    return False
+
+
+def _fills_a_global(statement: ast.stmt, tools: dict[str, source.Function]) -> bool:
+    """Such as load_stock(): it is given nothing to try, and it changes something outside itself."""
+    for node in ast.walk(statement):
+        match node:
+            case ast.Call(ast.Name(name), [], []) if name in tools:
+                if _changed_names(tools[name]) - _own_names(tools[name]):
+                    return True
     return False

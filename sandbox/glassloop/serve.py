@@ -1,11 +1,12 @@
 """Answers the page's requests: describe some code, call one of its functions, or run a student's loop."""
 
+import inspect
 import io
 import json
 import sys
 from typing import Any
 
-from . import notebook, own_loop, page, schemas, source
+from . import calling, notebook, own_loop, page, schemas, source
 
 # An experiment has several conversations under way at once.
 MOST_LOADED = 32
@@ -28,10 +29,16 @@ async def _answer(request: dict[str, Any]) -> dict[str, Any]:
         own_loop.run(code, request["given"], request["parameters"])
         return {}
     if "call" not in request:
-        return schemas.describe(code) | {"without_trials": notebook.as_script(code)}
+        found = schemas.describe(code)
+        return found | {
+            "notes": found["notes"] + notebook.trial_notes(code),
+            "without_trials": notebook.as_script(code),
+        }
     key = (code, request["conversation"])
     if key not in loaded:
         if len(loaded) >= MOST_LOADED:
             del loaded[next(iter(loaded))]
         loaded[key] = notebook.load(code)
-    return {"result": notebook.to_json(await notebook.call(loaded[key][request["call"]], request["arguments"]))}
+    result = calling.invoke(loaded[key][request["call"]], request["arguments"])
+    value = calling.as_json(await result if inspect.isawaitable(result) else result)
+    return {"result": json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))}

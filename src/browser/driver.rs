@@ -114,7 +114,7 @@ impl Driver {
     pub fn cancel(self) {
         self.task.write().take().inspect(AbortHandle::abort);
         self.gate.set(None);
-        self.toolbox.questions.set(Vec::new());
+        self.toolbox.drop_abandoned_questions();
         self.live.set(Content::default());
         self.countdown.set(0);
     }
@@ -123,12 +123,6 @@ impl Driver {
         let (sender, dropped) = oneshot::channel();
         self.gate.set(Some(sender));
         dropped.await.ok();
-    }
-
-    pub(super) async fn wait_if_stepping(self) {
-        if self.pace.get_value() == Pace::Step {
-            self.wait_for_press().await;
-        }
     }
 
     /// Returns whether there was anything to do.

@@ -1,9 +1,10 @@
 //! Serves a loop that a student wrote. Its requests and tools go through the page, so no key enters the sandbox.
 
-use super::driver::{Driver, Press};
+use super::driver::{Driver, Pace, Press};
 use super::remote::{Berth, Remote};
 use super::{python, sandbox, time};
 use crate::json::{self, Json, Value};
+use crate::lab::RunTools;
 use crate::protocol::{self, Call};
 use crate::run::{Exit, State, Step};
 use crate::tools::{Fault, Job, ToolResult};
@@ -64,8 +65,9 @@ async fn serve(driver: Driver, press: &Press, python: &mut Remote) -> Result<boo
             driver.run.write().end_loop(time::now(), exit);
             return Ok(true);
         }
-        if !std::mem::take(&mut is_first_move) {
-            driver.wait_if_stepping().await;
+        let is_stepping = !std::mem::take(&mut is_first_move) && driver.pace.get_value() == Pace::Step;
+        if is_stepping || heard.get("execute").is_some() && lab.run_tools != RunTools::Auto {
+            driver.wait_for_press().await;
         }
         let value = if let Some(name) = heard["execute"].as_str() {
             calls_in_a_row += 1;

@@ -64,6 +64,13 @@ impl Toolbox {
         self.store.get_value()
     }
 
+    /// On the next tick, by when a task that was just stopped has let go of its questions.
+    pub fn drop_abandoned_questions(self) {
+        wasm_bindgen_futures::spawn_local(
+            async move { self.questions.write().retain(|(_, asker)| !asker.is_canceled()) },
+        );
+    }
+
     pub fn progress(self) -> Progress {
         Progress(self.loading)
     }

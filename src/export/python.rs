@@ -9,6 +9,7 @@ use crate::tools::{Runs, ToolSpec, open_meteo, practice, samples, sql};
 use crate::work::Work;
 
 const TEMPLATE: &str = include_str!("template.py");
+const CALLING: &str = include_str!("../../sandbox/glassloop/calling.py");
 const PACKAGES: &str = "openai jsonschema requests tzdata";
 
 /// A heading, and the code under it.
@@ -97,11 +98,13 @@ fn cells(work: &Work, database: &str) -> Vec<Cell> {
         );
     }
 
-    // The student's code is in a cell before ours, so that its imports and globals cannot replace what the loop uses.
-    let has_python = settings.tools.iter().any(|tool| tool.runs == Runs::Python);
-    let mut cells =
-        Vec::from_iter(has_python.then(|| ("Your Python tools", work.found.python_without_trials.trim().to_string())));
-    cells.push(("Settings", format!("{}\n\n{}", section("imports"), constants.trim_end())));
+    let mut cells = vec![("Settings", format!("{}\n\n{}", section("imports"), constants.trim_end()))];
+    if settings.tools.iter().any(|tool| tool.runs == Runs::Python) {
+        let code = work.found.python_without_trials.trim();
+        let text = if code.contains("'''") { literal(&code.into(), 0) } else { format!("r'''\n{code}\n'''") };
+        let calling = CALLING.split_once("\n\n").map_or("", |(_, code)| code.trim());
+        cells.push(("Your Python tools", format!("{calling}\n\n\nYOUR_CODE = {text}\n\n{}", section("your code"))));
+    }
     cells.push(("Tools", tools(&settings.tools, database, work.searches_with_tavily())));
     let request = if uses_responses { "responses" } else { "chat" };
     cells.push(if is_own_loop {
@@ -125,7 +128,7 @@ fn tools(tools: &[ToolSpec], database: &str, has_tavily: bool) -> String {
         // A name is only ever a string here, since a run file can hold any.
         let id = literal(&tool.id().into(), 0);
         let function = match (&tool.runs, tool.id()) {
-            (Runs::Python, _) => format!("globals()[{id}]"),
+            (Runs::Python, _) => format!("your_function({id}, {})", literal(&tool.name.as_str().into(), 0)),
             (Runs::FixedText(text), _) => format!("lambda **_: {}", literal(&text.as_str().into(), 0)),
             (Runs::Person, _) => {
                 format!("lambda **arguments: input(\"The result of \" + {id} + f\" for {{arguments}}: \")")

@@ -2,14 +2,18 @@
 
 # --- imports
 import ast
+import asyncio
 import json
 import os
 import re
 import sqlite3
+import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from decimal import Decimal
+from types import CoroutineType, ModuleType
 from typing import Any
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
@@ -24,7 +28,7 @@ Reply = tuple[str, list[tuple[str, str, Callable[[str], None]]]]
 Ask = Callable[[list[Json], list[Json], str | None], Reply]
 
 # --- constants
-BASE_URL = KEY_VARIABLE = MODEL = SYSTEM = PROMPT = REMINDER = DATABASE_SQL = ""
+BASE_URL = KEY_VARIABLE = MODEL = SYSTEM = PROMPT = REMINDER = DATABASE_SQL = YOUR_CODE = ""
 MAX_TURNS = 0
 TOOL_CHOICE: str | None = None
 OPTIONS: Json = {}
@@ -33,6 +37,26 @@ TOOLS: list[Json] = []
 SAMPLE_TABLES: Json = {}
 SAMPLE_CELSIUS: Json = {}
 FUNCTIONS: dict[str, Callable[..., Any]] = {}
+invoke: Callable[..., Any] = print
+as_json: Callable[..., Any] = print
+
+# --- your code
+# In a module of its own, so that its names and this script's cannot replace each other.
+YOURS = sys.modules["yours"] = ModuleType("yours")
+exec(YOUR_CODE, vars(YOURS))  # noqa: S102
+
+
+def your_function(own_name: str, name: str) -> Callable[..., Any]:
+    def function(*positional: Any, **named: Any) -> Any:
+        result = invoke(
+            getattr(YOURS, own_name), dict(zip(SCHEMAS[name]["properties"], positional, strict=False)) | named
+        )
+        if isinstance(result, CoroutineType):
+            # In a thread, because a notebook's own event loop is already running.
+            result = ThreadPoolExecutor().submit(asyncio.run, result).result()
+        return as_json(result)
+
+    return function
 
 
 # --- get_current_time
@@ -303,3 +327,5 @@ def run_react(ask: Ask) -> str:
 client, model, system, prompt, max_turns, functions = CLIENT, MODEL, SYSTEM, PROMPT, MAX_TURNS, FUNCTIONS
 tools = [ACT] if "ACT" in globals() else TOOLS
 globals().update(FUNCTIONS)
+# As in the page, your own OpenAI() is the lab's server.
+vars(openai).update(OpenAI=lambda **_: CLIENT)

@@ -1,6 +1,6 @@
 //! A run as plain lines, for comparing two and for export. Ids and timings are left out, since they always differ.
 
-use crate::json::{self, Json};
+use crate::json;
 use crate::run::{Author, Exit, Item, Recovery, Run, Settings, Source, Step, react, text_style};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -113,11 +113,10 @@ fn summary(settings: &Settings) -> String {
         Source::Model => settings.model().name,
     };
     let mut lines = vec![format!("Replies: {who}")];
-    lines.extend(settings.tools.iter().map(|tool| {
-        let notes = tool.properties().filter(|(name, _)| settings.lab.tool[tool.id()]["arguments"].get(name).is_some());
-        let notes: String = notes.map(|(name, rule)| format!(" {name}: {}", rule["description"].text())).collect();
-        format!("{}: {}{notes}", tool.name, tool.description.lines().next().unwrap_or(""))
-    }));
+    for tool in &settings.tools {
+        lines.push(format!("{}: {}", tool.name, tool.description));
+        lines.extend(tool.properties().map(|(name, rule)| format!("    {name}: {rule}")));
+    }
     let lab = settings.lab.to_value();
     let sent = [
         "tool_choice",

@@ -8,6 +8,9 @@ use crate::tools::toolset;
 use crate::words::{excerpt, mentions};
 use crate::{limits, tools};
 
+/// What belongs to the experiment as a whole, and so to none of its variants.
+const UNVARIED: [&str; 10] =
+    ["title", "prompt", "script", "loop", "run_tools", "questions", "repeats", "concurrency", "variant", "check"];
 const SCHEMA: &str = include_str!("schema.json");
 
 impl Lab {
@@ -33,10 +36,7 @@ impl Lab {
             Self { variant: Vec::new(), check: Vec::new(), questions: Vec::new(), script: Vec::new(), ..self.clone() };
         lab.prune();
         let mut value = Self { model: None, ..lab }.to_value();
-        if let Some((key, _)) = changes.fields().find(|(key, _)| {
-            ["variant", "check", "questions", "repeats", "concurrency", "prompt", "script", "loop"]
-                .contains(&key.as_str())
-        }) {
+        if let Some((key, _)) = changes.fields().find(|(key, _)| UNVARIED.contains(&key.as_str())) {
             return Err(format!("A variant cannot set \"{key}\"."));
         }
         // A bare name is another model of the same server.
@@ -47,6 +47,20 @@ impl Lab {
         changes["unset"].items().iter().for_each(|key| drop(value.unset(key.text())));
         let varied = Self::from_value(value).map_err(|fault| fault.message)?;
         Ok(Self { model: renamed.or(varied.model.clone()).or(self.model.clone()), ..varied })
+    }
+
+    /// A variant that gives these very settings, whatever the lab is changed to later.
+    pub fn as_variant(&self, name: &str) -> Value {
+        let mut lab = self.clone();
+        lab.prune();
+        let (set, defaults) = (lab.to_value(), json::to_value(&Self::default()));
+        let unset = defaults
+            .fields()
+            .map(|(key, _)| key.as_str())
+            .filter(|key| set.get(key).is_none() && !UNVARIED.contains(key));
+        let mut variant = crate::object! {"name": name, "unset": unset.collect::<Value>()};
+        variant.merge(&set, &UNVARIED);
+        variant
     }
 
     /// What only a file is held to. In the page these pass through half-typed states, and are checked at the start.

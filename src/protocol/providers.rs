@@ -167,7 +167,7 @@ impl Model {
 
     /// A base URL goes into labs and runs, so it must have no place for a key.
     pub fn check_url(&self) -> Result<(), &'static str> {
-        if !crate::markdown::is_web_link(&self.base_url) || self.authority().is_empty() {
+        if self.authority().is_empty() {
             Err("The base URL must start with http:// or https:// and name a host.")
         } else if self.authority().contains('@') || self.base_url.contains(['?', '#', '\\', ' ', '\t', '\r', '\n']) {
             Err("The base URL must hold no password, query or space. A key goes in the API key field.")
@@ -205,6 +205,11 @@ impl Model {
     }
 
     fn authority(&self) -> String {
-        self.base_url.split('/').nth(2).unwrap_or("").to_ascii_lowercase()
+        self.base_url
+            .split('/')
+            .nth(2)
+            .filter(|_| crate::markdown::is_web_link(&self.base_url))
+            .unwrap_or("")
+            .to_ascii_lowercase()
     }
 }

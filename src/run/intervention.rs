@@ -144,6 +144,12 @@ impl Run {
     /// From a `messages` list as a notebook prints it: JSON, or Python with the SDK's objects in it.
     pub fn from_messages(at: u64, text: &str) -> Result<Self, String> {
         crate::limits::RUN_FILE.check(text.len())?;
+        // Jupyter's own label, such as "Out[3]:".
+        let text = text
+            .trim_start()
+            .strip_prefix("Out[")
+            .and_then(|rest| rest.split_once("]:"))
+            .map_or(text, |(_, rest)| rest);
         let text = &text[text
             .find(['[', '{'])
             .ok_or("There is no list in it. Paste the messages with their square brackets.")?..];
@@ -154,6 +160,10 @@ impl Run {
         let roles = ["system", "developer", "user", "assistant", "tool"];
         if let Some(position) = list.iter().position(|message| !roles.contains(&message["role"].text())) {
             return Err(format!("Message {} needs one of the roles {}.", position + 1, roles.join(", ")));
+        }
+        let is_system = |message: &Value| roles[..2].contains(&message["role"].text());
+        if list.iter().skip_while(|message| is_system(message)).any(is_system) {
+            return Err("A system message comes in the middle. The timeline can show one only at the start.".into());
         }
         let (system, messages) = read_messages(list);
         let Some(Message::User(prompt)) = messages.first() else {

@@ -167,7 +167,7 @@ impl App {
 
     pub fn stop_experiment(self) {
         self.experiment_task.write().take().inspect(AbortHandle::abort);
-        self.driver.toolbox.questions.write().retain(|(_, asker)| !asker.is_canceled());
+        self.driver.toolbox.drop_abandoned_questions();
     }
 
     pub fn new_conversation(self) {

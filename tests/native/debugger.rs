@@ -118,7 +118,7 @@ fn messages_open_from_json_and_as_a_notebook_prints_them() {
         (State::Answered, ["It's\u{a0}fine", "Go.", "", "42", "Done."].map(String::from).to_vec())
     );
     assert_eq!(
-        transcript::lines(&Run::from_messages(0, &run.next_body().to_string()).unwrap()),
+        transcript::lines(&Run::from_messages(0, &format!("Out[3]: {}", run.next_body())).unwrap()),
         transcript::lines(&run)
     );
     for (text, cause) in [
@@ -224,5 +224,25 @@ fn markdown_and_curl_keep_a_strangers_text_as_text() {
 
     let openai = Lab::from_toml("model = 'openai:m'").unwrap().model.unwrap();
     assert!(export::curl(&openai, &openai.request_url(), &json!({})).contains("Bearer $OPENAI_API_KEY"));
+    assert!(!export::curl(&openai, "other.example//api.openai.com/", &json!({})).contains("OPENAI"));
     assert!(export::curl(&openai, "https://other.example/'$(x)", &json!({})).starts_with("curl --no-buffer --globoff --url 'https://other.example/'\\''$(x)' \\\n  --header \"authorization: Bearer $LLM_API_KEY\""));
+}
+
+#[test]
+fn a_variant_taken_from_a_lab_keeps_every_setting_when_the_lab_changes() {
+    let first = Lab::from_toml("python = 'def a(): pass'\nseed = 5\nmodel = 'ollama:a'").unwrap();
+    let mut later =
+        Lab::from_toml("python = 'def b(): pass'\nmax_tokens = 9\ntools = ['calculate']\nmodel = 'groq:b'").unwrap();
+    later.variant.push(first.as_variant("First"));
+    assert_eq!(
+        Plan::of(&Lab { prompt: "Go.".into(), ..later.clone() }).unwrap().variants[0].1,
+        Lab { prompt: "Go.".into(), ..first }
+    );
+    assert_eq!(Lab::from_toml(&later.to_toml().unwrap()), Ok(later));
+}
+
+#[test]
+fn runs_differ_if_any_line_of_a_description_does() {
+    let lines = |last: &str| transcript::lines(&begin(&format!("[tool.calculate]\ndescription = \"One.\\n{last}\"")));
+    assert_eq!(transcript::first_difference(&lines("Always."), &lines("Never.")), Some(0));
 }

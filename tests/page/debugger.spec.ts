@@ -16,12 +16,13 @@ test("paused before its tools, each call is run, changed, refused or answered, a
   await app.field("When the model asks for a tool").selectOption("ask");
   await app.run("Paused: the model asked for 4 calls");
   const call = (position: number) => app.timeline.locator(".pair").nth(position);
-  await call(0).getByRole("button", { name: "Execute it" }).click();
   await call(1).getByText("Change its arguments").click();
   await app.field("expression").fill("20 + 2");
   await app.press("Keep these arguments");
   await call(3).getByText("Type the result yourself").click();
   await app.field("Your result").fill("Five");
+  await call(0).getByRole("button", { name: "Execute it" }).click();
+  await expect(call(0).locator(".result")).toBeVisible();
   await call(2).getByRole("button", { name: "Refuse it" }).click();
   await app.press("Use this result");
   await app.run();

@@ -49,6 +49,8 @@ test("variants by questions by repeats: set up, run, scored, opened, kept and ex
   ]);
   await cells.nth(2).getByRole("button", { name: "#2" }).click();
   await expect(app.results).toContainText("6*7 = 42");
+  await app.ask("And?", "Answered in 3");
+  expect(model.requests.at(-1)?.body.messages[0].content).toBe("Use tools.");
 });
 
 test("Stop keeps the finished runs, and a wrong key ends the rest at once", async ({ app, model, page }) => {

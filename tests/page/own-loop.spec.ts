@@ -99,3 +99,11 @@ test("a loop that spins is stopped, and a person can be the model for the next",
   await app.press("Send reply", "Answered");
   await expect(app.timeline).toContainText("Answer: Hello.");
 });
+
+test("pausing before tools holds for a student's loop too", async ({ app, model }) => {
+  model.replies = [sum(), says("42.")];
+  await app.openLab(lab(LOOP, `run_tools = "ask"${model.toml()}`));
+  await app.run("Paused inside your loop");
+  await expect(app.results).toHaveCount(0);
+  await app.run();
+});

@@ -69,7 +69,7 @@ python = """\n!pip install x\nfrom datetime import time\ndef shout(text: str): r
 
 const act = (action: string, action_input: string) => whole(null, [["act", { thought: "Hm.", action, action_input }]]);
 const output = (item: object) => json(200, { object: "response", output: [item] });
-const OWN_LOOP = `loop = """\nm = client.chat.completions.create(model=model, messages=[{"role": "user", "content": prompt}], tools=tools).choices[0].message
+const OWN_LOOP = `loop = """\nfrom openai import OpenAI\nm = OpenAI().chat.completions.create(model=model, messages=[{"role": "user", "content": prompt}], tools=tools).choices[0].message
 print("It is", calculate(m.content)["result"], end=".\\\\n")"""`;
 
 for (const [name, setting, protocol, replies] of [
@@ -130,4 +130,38 @@ test("messages pasted from a notebook open as a timeline, which exports as Markd
   await app.press("Open as a timeline", "Answered in 2 turns");
   await expect(app.results).toContainText(/Pasted in.*10:00/);
   expect(await app.download("Download the run as Markdown")).toContain("**Tool** (pasted in)\n\n```text\n10:00\n```");
+});
+
+test("awkward but valid Python gives the same in the page and in its export", async ({ app, model }) => {
+  const code = `from __future__ import annotations
+import dataclasses, datetime, enum
+from typing import Optional
+
+BASE_URL = {}
+class Size(enum.Enum):
+    SMALL = "s"
+
+@dataclasses.dataclass
+class Row:
+    size: Size
+
+def _nothing(): pass
+
+def load():
+    BASE_URL["pens"] = 3
+    return len(BASE_URL)
+
+async def quote(sizes: list[Size], one: Optional[Size] = None):
+    return {datetime.date(2027, 1, 2): [Row(sizes[0]), one.name, BASE_URL]}
+
+load()
+print(quote([]))`;
+  const calls: Calls = [["quote", { sizes: ["s"], one: "s" }]];
+  model.replies = [whole(null, calls), whole("Done."), whole(null, calls), whole("Done.")];
+  await app.openLab(`prompt = "Go."\npython = '''\n${code}'''${model.toml()}`);
+  await app.run();
+  await expect(app.page.getByText("only tries a function out: line 23.")).toBeVisible();
+  await runExport(app, "Python");
+  const results = [1, 3].map((turn) => JSON.parse(model.requests[turn].body.messages.at(-1).content));
+  expect(results).toEqual(Array(2).fill({ "2027-01-02": [{ size: "s" }, "SMALL", { pens: 3 }] }));
 });

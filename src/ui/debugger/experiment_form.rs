@@ -2,16 +2,11 @@
 
 use crate::insight::experiment::describe;
 use crate::json::{self, Json, Value};
-use crate::lab::Lab;
 use crate::object;
 use crate::ui::app::App;
 use crate::ui::settings_panel::checked;
 use crate::ui::widgets::*;
 use leptos::prelude::*;
-
-/// What "Add the current settings" takes from the lab.
-const VARIED: [&str; 9] =
-    ["system", "tools", "off", "tool", "tool_choice", "temperature", "parallel_tool_calls", "call_style", "thought"];
 
 pub fn view(app: App) -> AnyView {
     let questions = Field { rows: 3, placeholder: "One a line. Empty: the prompt.", ..Field::new("Questions") };
@@ -24,13 +19,15 @@ pub fn view(app: App) -> AnyView {
             group("head", [span("", &format!("Passes if {}", describe(check))), remove(position)])
         }))
     };
-    // The field keeps its own text, since a question from a lab file may have several lines.
-    let typed =
-        app.work.read().lab.questions.iter().map(|question| question.replace('\n', " ")).collect::<Vec<_>>().join("\n");
+    // A question from a lab file may have several lines. It shows as one, and keeps them unless it is edited.
+    let opened = app.work.read().lab.questions.clone();
+    let typed = opened.iter().map(|question| question.replace('\n', " ")).collect::<Vec<_>>().join("\n");
     let set_questions = move |typed: String| {
+        let question =
+            |line: &str| opened.iter().find(|own| own.replace('\n', " ") == line).cloned().unwrap_or(line.into());
         app.edit(|work| {
-            work.lab.questions = typed.lines().filter(|line| !line.trim().is_empty()).map(String::from).collect()
-        })
+            work.lab.questions = typed.lines().filter(|line| !line.trim().is_empty()).map(question).collect()
+        });
     };
     group(
         "stack",
@@ -43,28 +40,15 @@ pub fn view(app: App) -> AnyView {
             ),
             keyed(move || variants().to_string(), move || all((0..variants()).map(|position| variant(app, position)))),
             button("Add the current settings as a variant", "", move || {
-                app.edit(|work| work.lab.variant.push(snapshot(&work.lab)))
+                app.edit(|work| {
+                    work.lab.variant.push(work.lab.as_variant(&format!("Variant {}", work.lab.variant.len() + 1)))
+                })
             }),
             paragraph("title", "Checks"),
             live(checks),
             more("Add a check", move || new_check(app)),
         ],
     )
-}
-
-fn snapshot(lab: &Lab) -> Value {
-    let mut lab = lab.clone();
-    lab.prune();
-    let (all, mut variant) = (json::to_value(&lab), object! {"name": format!("Variant {}", lab.variant.len() + 1)});
-    // Also what is not set, or a later change to the lab would reach into this variant.
-    let unset: Vec<Value> = VARIED.into_iter().filter(|key| all[*key].is_null()).map(Value::from).collect();
-    VARIED
-        .into_iter()
-        .chain(["model"])
-        .filter(|key| !all[*key].is_null())
-        .for_each(|key| variant.set(key, all[key].clone()));
-    variant.set("unset", unset.into());
-    variant
 }
 
 fn variant(app: App, position: usize) -> AnyView {

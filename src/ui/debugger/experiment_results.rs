@@ -2,7 +2,7 @@
 
 use super::experiment::run_key;
 use crate::browser::{files, time};
-use crate::insight::experiment::{Experiment, Outcome};
+use crate::insight::experiment::{Experiment, Outcome, Plan};
 use crate::json;
 use crate::run::Run;
 use crate::ui::app::App;
@@ -163,17 +163,22 @@ fn run_button(app: App, key: String, repeat: usize, outcome: &Outcome) -> AnyVie
                 .await
                 .and_then(|mut texts| texts.pop().ok_or("That run is no longer stored.".into()));
             match text.and_then(|text| Run::from_file(&text)) {
-                // Under the lab's own settings, so that the experiment stays as it was set up.
-                Ok(run) => app.open(
-                    Work {
-                        name: format!("Experiment: {}", run.settings().lab.prompt),
-                        ..app.work.get_untracked().afresh()
-                    },
-                    run,
-                ),
+                Ok(run) => app.open(work_for(app.work.get_untracked(), &run), run),
                 Err(reason) => app.problem.set(reason),
             }
         });
     };
     button(&format!("#{}{verdict}", repeat + 1), class, open)
+}
+
+/// The run goes on under its own variant's settings. The variants are written out in full, so that they do not
+/// inherit those, and the experiment stays as it was set up.
+fn work_for(work: Work, run: &Run) -> Work {
+    let (mut lab, own) = (run.settings().lab.clone(), &work.lab);
+    let plan = Plan::of(own).ok();
+    lab.questions = plan.as_ref().map_or(own.questions.clone(), |plan| plan.questions.clone());
+    lab.variant =
+        plan.map_or(own.variant.clone(), |plan| plan.variants.iter().map(|(name, lab)| lab.as_variant(name)).collect());
+    (lab.check, lab.run_tools) = (own.check.clone(), own.run_tools);
+    Work { name: format!("Experiment: {}", lab.prompt), lab, source: run.settings().source, ..work.afresh() }
 }

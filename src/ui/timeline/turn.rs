@@ -167,7 +167,7 @@ fn pair(place: Place, settings: Arc<Settings>, call: Call, number: usize) -> Any
     // Keyed, so that what is typed for one call survives another call's result.
     let phase = move || match place.slot() {
         Slot { result: Some(_), .. } => "done".into(),
-        slot => format!("{} {}", app.driver.has_task(), slot.edited_arguments.unwrap_or_default()),
+        slot => format!("open {}", slot.edited_arguments.unwrap_or_default()),
     };
     let answered = keyed(phase, move || {
         let Some((author, result)) = place.slot().result else {
@@ -176,13 +176,16 @@ fn pair(place: Place, settings: Arc<Settings>, call: Call, number: usize) -> Any
                     view(app, place.call)
                 })
             };
-            let is_paused = !app.driver.has_task() && app.driver.run.read().state() == State::NeedsResults;
-            let words = match is_paused {
+            let is_paused = move || !app.driver.has_task() && app.driver.run.read().state() == State::NeedsResults;
+            let words = move || match is_paused() {
                 _ if is_own_loop => "Not executed by your loop",
                 true => "Not yet executed",
                 false => "Running…",
             };
-            return group("card pending", [paragraph("", words), when(is_paused, choices)]);
+            // Hidden and not taken down while another call runs.
+            let was_paused = Memo::new(move |was: Option<&bool>| is_paused() || was == Some(&true));
+            let choices = view! { <div hidden=move || !is_paused()>{show(move || was_paused.get(), choices)}</div> };
+            return group("card pending", [live(move || paragraph("", words())), choices.into_any()]);
         };
         let (role, id) = match style {
             _ if is_own_loop => ("Returned to your code", ""),
