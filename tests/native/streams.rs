@@ -68,7 +68,7 @@ fn mangled_streams_never_panic_and_leave_a_run_that_can_be_saved_and_sent() {
     let mut random = Rng::with_seed(2);
     let mut replies = 0;
     for (protocol, status, body) in bodies() {
-        for round in 0..16 {
+        for round in 0..24 {
             let bytes = if round % 2 == 0 {
                 mangle(&mut random, &body)
             } else {
@@ -77,7 +77,7 @@ fn mangled_streams_never_panic_and_leave_a_run_that_can_be_saved_and_sent() {
                 (0..3).for_each(|_| mangle_value(&mut random, &mut events));
                 sse(events.items()).into_bytes()
             };
-            let protocol = if round < 14 { &protocol } else { PROTOCOLS[random.usize(..4)] };
+            let protocol = if round < 22 { &protocol } else { PROTOCOLS[random.usize(..4)] };
             let mut run = begin_with(&settings("", protocol));
             request(&mut run);
             match decode(protocol, status, "sk-0123456789", &[&bytes]) {
