@@ -1,6 +1,7 @@
 //! Drives a `Run` in the browser: it asks the run what it needs, fetches that, and hands it back.
 
 use super::model::Endpoint;
+use super::parts::Loading;
 use super::toolbox::Toolbox;
 use super::{own_loop, time};
 use crate::lab::RunTools;
@@ -21,6 +22,13 @@ pub enum Pace {
     Run,
     /// One model request, or one reply's tools.
     Step,
+}
+
+type Ask = fn(Driver, Endpoint, f64) -> LocalBoxFuture<'static, ()>;
+
+/// Once this has been awaited, a request leaves within the press, before the page is drawn.
+pub fn load_model_code() -> Loading<Ask> {
+    on_demand!(model, Ask, |driver, endpoint, timeout| Box::pin(driver.ask(endpoint, timeout)))
 }
 
 /// What held when Run or Step was pressed. A change made meanwhile waits for the next press.
@@ -135,9 +143,7 @@ impl Driver {
             }
             (State::NeedsReply, Source::Model) => {
                 let endpoint = Endpoint { model: work.lab.model.clone().unwrap_or_default(), key: key.clone() };
-                type Ask = fn(Driver, Endpoint, f64) -> LocalBoxFuture<'static, ()>;
-                match on_demand!(model, Ask, |driver, endpoint, timeout| Box::pin(driver.ask(endpoint, timeout))).await
-                {
+                match load_model_code().await {
                     Ok(ask) => ask(self, endpoint, work.lab.reply_timeout).await,
                     Err(missing) => self.run.write().give_up(time::now(), Failure::new(Cause::Other, missing)),
                 }

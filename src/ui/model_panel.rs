@@ -49,6 +49,7 @@ pub fn view(app: App) -> AnyView {
 }
 
 fn model_fields(app: App) -> AnyView {
+    spawn_local(async { drop(crate::browser::driver::load_model_code().await) });
     let list = ModelList { app, names: RwSignal::default(), note: RwSignal::default(), listed: RwSignal::default() };
     let provider = move || app.model().provider();
     let providers = PROVIDERS.iter().map(|provider| (provider.id.into(), provider.name.into())).collect();

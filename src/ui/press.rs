@@ -84,8 +84,11 @@ impl App {
         }
         let press = Press { work: self.work.get(), key };
         if source != Source::Script {
-            // Fetched while the model works, so that its answer does not wait for it.
-            spawn_local(async { drop(super::widgets::load_markdown().await) });
+            // Fetched while the model works, so that neither the request nor the answer waits for it.
+            spawn_local(async {
+                time::sleep(100).await;
+                super::widgets::load_markdown().await.ok();
+            });
         }
         self.driver.start(Box::pin(async move {
             self.carry_out(press, message).await.unwrap_or_else(|obstacle| self.obstacle.set(obstacle))
