@@ -7,15 +7,25 @@ SHELL := /usr/bin/env bash
 export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS := --remap-path-prefix=$(or $(CARGO_HOME),$(HOME)/.cargo)/registry/src=
 PORT ?= 8000
 
-.PHONY: run dist package test test-quick test-native lint bench screenshots record recordings
+.PHONY: run dev dist dist-dev package test test-quick test-native lint bench screenshots record recordings
 
 run:
 	scripts/setup build
 	trunk serve --port $(PORT)
 
+# As run, with a larger and slower build that follows an edit in seconds.
+dev:
+	scripts/setup build
+	trunk serve --port $(PORT) --release=false
+
 dist:
 	scripts/setup build
 	trunk build
+
+# The development build in dist/, to run single browser tests against.
+dist-dev:
+	scripts/setup build
+	trunk build --release=false
 
 # The site with its licences, ready for any static host.
 package: dist

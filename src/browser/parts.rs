@@ -42,8 +42,14 @@ macro_rules! on_demand {
         $crate::on_demand!($part, $type, $function, $crate::browser::parts::missing)
     };
     ($part:ident, $type:ty, $function:expr, $missing:expr) => {{
+        #[cfg(not(debug_assertions))]
         #[wasm_split_helpers::wasm_split($part, fallible)]
         fn get() -> Result<$type, wasm_split_helpers::SplitLoaderError> {
+            Ok($function)
+        }
+        // A development build is not cut into parts.
+        #[cfg(debug_assertions)]
+        async fn get() -> Result<$type, ()> {
             Ok($function)
         }
         let loading: $crate::browser::parts::Loading<$type> =
