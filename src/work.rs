@@ -121,7 +121,8 @@ impl Work {
 
     /// Changes whenever the database must be loaded again.
     pub fn database_print(&self) -> String {
-        format!("{} {} {} {}", self.lab.seed, json::write(&self.lab.data), self.files, self.address)
+        let Lab { seed, data, encoding, .. } = &self.lab;
+        format!("{seed} {} {encoding:?} {} {}", json::write(data), self.files, self.address)
     }
 
     /// Takes what was read from some Python, unless the code has changed meanwhile.

@@ -8,7 +8,6 @@ use crate::lab::RunTools;
 use crate::on_demand;
 use crate::protocol::{Cause, Content, Failure, Key};
 use crate::run::{Author, Recovery, Run, Source, State};
-use crate::tools::Runs;
 use crate::work::Work;
 use futures::FutureExt;
 use futures::channel::oneshot;
@@ -164,9 +163,7 @@ impl Driver {
         let jobs = self.run.write().jobs(time::now());
         join_all(jobs.iter().map(|(position, job)| async move {
             let result = self.toolbox.run(job, work).await;
-            let author =
-                if job.tool.runs == Runs::Person && result.fault.is_none() { Author::Person } else { Author::Program };
-            self.run.write().result(time::now(), *position, author, result);
+            self.run.write().result(time::now(), *position, Author::of(&job.tool, &result), result);
         }))
         .await;
     }

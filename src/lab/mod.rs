@@ -46,6 +46,9 @@ pub struct Lab {
     pub off: Vec<String>,
     /// CSV or SQLite files that take the sample shop's place.
     pub data: Vec<String>,
+    /// Of the lab's CSV and text files, as a WHATWG label. Without one they are UTF-8.
+    #[serde(skip_serializing_if = "is_default")]
+    pub encoding: Option<String>,
     /// Chooses the sample shop's figures.
     pub seed: u32,
     /// A student's own Python loop, which runs in place of Glassloop's.
@@ -90,6 +93,7 @@ impl Default for Lab {
             python: String::new(),
             off: Vec::new(),
             data: Vec::new(),
+            encoding: None,
             seed: 1,
             own_loop: String::new(),
             run_tools: RunTools::Auto,

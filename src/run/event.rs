@@ -5,7 +5,7 @@ use crate::json::is_default;
 use crate::lab::{CallStyle, Lab};
 use crate::protocol::{Call, Content, Failure, Model, Quirk, Wire};
 use crate::tools::toolset::{self, Found};
-use crate::tools::{ToolResult, ToolSpec};
+use crate::tools::{Runs, ToolResult, ToolSpec};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -62,6 +62,13 @@ pub enum Author {
     Model,
     /// Pasted in from a notebook.
     Import,
+}
+
+impl Author {
+    /// Who gave what came back from running this tool.
+    pub fn of(tool: &ToolSpec, result: &ToolResult) -> Self {
+        if tool.runs == Runs::Person && result.fault.is_none() { Self::Person } else { Self::Program }
+    }
 }
 
 /// Who gives the replies.

@@ -1,10 +1,9 @@
-//! What a person can do to a run besides talking: fork it, answer a call themselves, or paste one in.
+//! What a person can do to a run besides talking: fork it, or answer a call themselves.
 
-use super::{Author, Event, Item, Run, Settings, State, literal};
-use crate::json::{self, Json, Value};
-use crate::lab::{CallStyle, Lab};
-use crate::protocol::{Content, Message, read_messages};
-use crate::tools::{self, Fault, ToolResult};
+use super::{Author, Event, Item, Run, State};
+use crate::lab::CallStyle;
+use crate::protocol::Content;
+use crate::tools::{Fault, ToolResult};
 use crate::words::excerpt;
 
 /// A message of the timeline: its row and, for a tool's result, its call's position.
@@ -139,75 +138,5 @@ impl Run {
             real.filter(|real| real.content == content.trim()).unwrap_or_else(|| ToolResult::by_person(content));
         self.result(at, call, Author::Person, result);
         Ok(())
-    }
-
-    /// From a `messages` list as a notebook prints it: JSON, or Python with the SDK's objects in it.
-    pub fn from_messages(at: u64, text: &str) -> Result<Self, String> {
-        crate::limits::RUN_FILE.check(text.len())?;
-        // Jupyter's own label, such as "Out[3]:".
-        let text = text
-            .trim_start()
-            .strip_prefix("Out[")
-            .and_then(|rest| rest.split_once("]:"))
-            .map_or(text, |(_, rest)| rest);
-        let text = &text[text
-            .find(['[', '{'])
-            .ok_or("There is no list in it. Paste the messages with their square brackets.")?..];
-        let pasted = json::parse(text)
-            .or_else(|_| literal::printed(text))
-            .map_err(|reason| format!("It is neither JSON nor a Python list: {reason}"))?;
-        let list = pasted.get("messages").unwrap_or(&pasted).items();
-        let roles = ["system", "developer", "user", "assistant", "tool"];
-        if let Some(position) = list.iter().position(|message| !roles.contains(&message["role"].text())) {
-            return Err(format!("Message {} needs one of the roles {}.", position + 1, roles.join(", ")));
-        }
-        let is_system = |message: &Value| roles[..2].contains(&message["role"].text());
-        if list.iter().skip_while(|message| is_system(message)).any(is_system) {
-            return Err("A system message comes in the middle. The timeline can show one only at the start.".into());
-        }
-        let (system, messages) = read_messages(list);
-        let Some(Message::User(prompt)) = messages.first() else {
-            return Err("The list must begin with a user message, after any system message.".into());
-        };
-        let called = |name: &&str| {
-            list.iter().flat_map(|message| message["tool_calls"].items()).any(|call| call["function"]["name"] == *name)
-        };
-        let tools = tools::BUILT_IN.iter().map(|tool| tool.name).filter(called).map(String::from).collect();
-        let lab = Lab {
-            system,
-            prompt: prompt.to_string(),
-            tools,
-            max_turns: (list.len() as u32).clamp(10, crate::limits::TURNS),
-            ..Lab::default()
-        };
-
-        let (mut run, mut asked) = (Self::default(), Vec::new());
-        run.configure(at, &Settings::new(super::Source::Person, lab, &Default::default()))?;
-        for message in messages {
-            match message {
-                Message::User(text) => run.say(at, &text)?,
-                Message::Assistant { text, calls, .. } => {
-                    run.close_calls(at, "The pasted list has no result for this call.");
-                    run.request(at)
-                        .ok_or("Two assistant messages follow each other, or the list has too many turns.")?;
-                    asked = calls.iter().map(|call| Some(call.id.clone())).collect();
-                    run.stand_in(at, Author::Import, Content { text: text.into(), calls, ..Content::default() });
-                }
-                Message::Results(results) => {
-                    for (call, result) in results {
-                        let position = asked.iter().position(|id| id.as_ref() == Some(&call.id));
-                        let position = position.ok_or_else(|| {
-                            format!(
-                                "A tool message has the id {}, which no waiting call has.",
-                                Value::from(excerpt(&call.id, 60))
-                            )
-                        })?;
-                        asked[position] = None;
-                        run.result(at, position, Author::Import, result.into_owned());
-                    }
-                }
-            }
-        }
-        Ok(run)
     }
 }

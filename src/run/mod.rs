@@ -10,6 +10,7 @@ mod diff;
 mod event;
 mod file;
 mod history;
+mod import;
 mod intake;
 mod intervention;
 mod literal;

@@ -253,3 +253,15 @@ pub fn sent_calls(protocol: &str, body: &Value) -> Vec<Sent> {
     assert_eq!(answered, sent.len(), "a call lacks its result in {body}");
     sent
 }
+
+/// Rows: settings, message, request, turn with two calls, request, answer.
+pub fn answered() -> Run {
+    let mut run = begin("system = 'Old.'");
+    turn(&mut run, calls(&[("calculate", r#"{"expression":"6*7"}"#), ("get_current_time", "{}")]));
+    turn(&mut run, text("42."));
+    run
+}
+
+pub fn contents(run: &Run) -> Vec<String> {
+    run.next_body()["messages"].items().iter().map(|message| message["content"].plain()).collect()
+}

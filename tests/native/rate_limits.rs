@@ -1,0 +1,1 @@
+//! Waiting for a server that limits requests.

@@ -1,0 +1,1 @@
+//! What is kept of a person's work, and what never replaces it.
