@@ -8,7 +8,7 @@ pub fn passes(run: &Run, check: &Value) -> bool {
     let mut calls = run
         .turns()
         .flat_map(|(row, turn)| turn.calls().map(move |(call, _)| (row, call)))
-        .filter(|(row, call)| row.settings.tool_id(call) != "finish")
+        .filter(|(row, call)| !react::is_finish(&row.settings, call))
         .peekable();
     let no_call = check["no_call"].as_bool().is_none_or(|wanted| wanted == calls.peek().is_none());
     let called = check["called"].as_str().is_none_or(|tool| {

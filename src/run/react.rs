@@ -60,6 +60,11 @@ pub fn dispatch(lab: &Lab, tools: &[ToolSpec], call: &Call) -> Result<Action, St
     Job::admit(tools, &Call::new("", action, arguments.plain())).map(Action::Run)
 }
 
+/// Whether a call is the react style's own `finish`. In the other styles a lab may have a tool of that name.
+pub fn is_finish(settings: &Settings, call: &Call) -> bool {
+    settings.lab.call_style == CallStyle::React && tool_name(settings, call) == FINISH
+}
+
 /// The answer of a successful `finish` in this turn.
 pub fn answer(settings: &Settings, turn: &Turn) -> Option<String> {
     turn.calls().filter(|_| settings.lab.call_style == CallStyle::React).find_map(|(call, result)| {
