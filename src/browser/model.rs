@@ -19,7 +19,7 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// `timeout` is seconds of silence. `show` gets the reply so far, at most once a frame.
+    /// `timeout` is seconds with no more of the reply. `show` gets the reply so far, at most once a frame.
     pub async fn ask(&self, body: &str, timeout: f64, show: Rc<dyn Fn(Content)>) -> Result<(Content, Wire), Failure> {
         let start = time::now();
         let response = match self.model.is_in_tab() {
@@ -30,8 +30,15 @@ impl Endpoint {
         };
         let decoder = Rc::new(RefCell::new(Decoder::new(self.model.protocol, response.status(), self.key.clone())));
         let frame_is_due = Rc::new(Cell::new(false));
+        let headers_ms = time::since(start);
         let stalled = loop {
-            let read = time::within(timeout, response.read()).await;
+            let idle_ms = time::since(start).saturating_sub(decoder.borrow().progress_ms().max(headers_ms));
+            // A server's heartbeat proves only that the connection is open. The tab's own means that the model works.
+            let left = if self.model.is_in_tab() { timeout } else { timeout - f64::from(idle_ms) / 1000.0 };
+            if left <= 0.0 {
+                break true;
+            }
+            let read = time::within(left, response.read()).await;
             let Some(Ok(Some(bytes))) = read else { break read.is_none() };
             if !decoder.borrow_mut().feed(time::since(start), &bytes) {
                 break false;

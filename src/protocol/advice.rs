@@ -64,6 +64,27 @@ pub fn advise(cause: Cause, model: &Model, origin: &str) -> Advice {
         (Cause::Busy, _) => ("The server has a problem", "Try again in a moment."),
         (Cause::RateLimited, _) => ("Too many requests", "Wait a minute, then try again."),
         (Cause::MalformedCall, _) => ("The model wrote a call that its provider could not read", "Try again."),
+        (Cause::BrokenOff, _) => ("The provider broke the reply off", "No call in it ran. Try again."),
+        (Cause::Withheld, _) => ("The provider withheld the answer", "Ask in other words, or choose another model."),
+        (Cause::OutOfTokens, _) => (
+            "The token limit ran out before the answer",
+            "A model's thinking counts too. Raise or clear \"Token limit\" (max_tokens) in the settings, then run again.",
+        ),
+        (Cause::NeedsWorkspace, _) => {
+            ("The key belongs to no single workspace", "Make a key for one workspace in Anthropic's console.")
+        }
+        (Cause::SpendingLimit, _) => (
+            "The spending limit is reached",
+            "The key's budget is used up. Raise its limit, or ask the person who gave you the key.",
+        ),
+        (Cause::DataPolicy, _) => (
+            "The account's data policy rules this model out",
+            "Choose another model, or change the privacy settings at the provider.",
+        ),
+        (Cause::ModelNotAllowed, _) => {
+            ("This key may not use this model", "Choose another model, or ask the person who gave you the key.")
+        }
+        (Cause::NoTools, _) => ("This model cannot call tools", "Choose another model, or the text call style."),
         (Cause::WrongKey, _) => ("The key is missing or wrong", "Paste the whole key into the API key field."),
         (Cause::BrowserForbidden, _) => {
             ("The key's organisation forbids calls from a browser", "Use a key of another organisation, or a gateway.")

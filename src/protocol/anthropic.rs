@@ -90,7 +90,7 @@ fn is_reply(body: &Value) -> bool {
 
 /// `labels` holds each block's index in the stream.
 fn fold(assembly: &mut Assembly, event: &Value) -> Result<(), Failure> {
-    let Assembly { object, labels, finished, closed } = assembly;
+    let Assembly { object, labels, pieces, finished, closed } = assembly;
     let delta = &event["delta"];
     let position = labels.iter().rposition(|index| *index == event["index"]);
     match (event["type"].text(), position.and_then(|position| object.slot("content").list().get_mut(position))) {
@@ -104,6 +104,9 @@ fn fold(assembly: &mut Assembly, event: &Value) -> Result<(), Failure> {
                 ["text", "thinking", "signature", "partial_json"].into_iter().filter(|key| delta[key].is_string())
             {
                 block.slot(key).append(delta[key].text());
+            }
+            if let (Some(piece), Some(position)) = (delta["partial_json"].as_str(), position) {
+                pieces.add(format!("/content/{position}/partial_json"), piece);
             }
         }
         // Arguments that do not parse stay as `partial_json`, so that they can be shown and quoted.

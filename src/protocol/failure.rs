@@ -21,9 +21,20 @@ pub enum Cause {
     RateLimited,
     /// The provider threw away a call that it could not read.
     MalformedCall,
+    BrokenOff,
+    /// A filter or a check of the provider's left no answer.
+    Withheld,
+    /// `max_tokens` ran out before the answer.
+    OutOfTokens,
     WrongKey,
     BrowserForbidden,
+    NeedsWorkspace,
     NoCredit,
+    /// A cap that someone set on the key or the account, whatever its credit.
+    SpendingLimit,
+    DataPolicy,
+    ModelNotAllowed,
+    NoTools,
     DailyQuota,
     UnknownModel,
     NotAModel,
@@ -37,7 +48,13 @@ pub enum Cause {
 impl Cause {
     pub fn is_retryable(self) -> bool {
         use Cause::*;
-        matches!(self, Unreachable | Dropped | Stalled | Busy | RateLimited | MalformedCall)
+        matches!(self, Unreachable | Dropped | Stalled | Busy | RateLimited | MalformedCall | BrokenOff)
+    }
+
+    /// Whether other conversations with the same model may still go well.
+    pub fn is_about_one_reply(self) -> bool {
+        use Cause::*;
+        matches!(self, TooLong | MalformedCall | Dropped | Busy | Stalled | BrokenOff | Withheld | OutOfTokens | Other)
     }
 }
 
@@ -118,11 +135,19 @@ fn classify(status: Option<u16>, error: &str) -> Cause {
     let says = |phrases: &[&str]| mentions(error, phrases);
     let spent =
         ["insufficient_quota", "credit_balance", "credit balance", "spend_limit", "usage_limit", "billing_error"];
+    let capped = ["key limit exceeded", "budget_exceeded", "budget has been exceeded", "exceededbudget", "usage limit"];
+    let barred = ["not allowed to access model", "model_access_denied", "does not have access to model"];
     let too_long = ["context_length", "context length", "context size", "context window", "prompt is too long"];
     let absent = ["not found", "not_found", "does not exist", "not exist", "invalid model", "not a valid model"];
     match status {
         // First, because this error quotes the model, whose words may be any of the others.
         _ if says(&["tool_use_failed"]) => Cause::MalformedCall,
+        // The words come before the status, which providers choose as they like: a spent budget may be a 429.
+        _ if says(&capped) => Cause::SpendingLimit,
+        _ if says(&barred) => Cause::ModelNotAllowed,
+        _ if says(&["data policy", "privacy_restricted"]) => Cause::DataPolicy,
+        _ if says(&["anthropic-workspace-id"]) => Cause::NeedsWorkspace,
+        _ if says(&["support tool use", "does not support tools"]) => Cause::NoTools,
         _ if status == Some(402) || says(&spent) => Cause::NoCredit,
         _ if says(&["perday", "per day", "per-day"]) => Cause::DailyQuota,
         _ if says(&["cors requests are not allowed"]) => Cause::BrowserForbidden,
@@ -134,7 +159,7 @@ fn classify(status: Option<u16>, error: &str) -> Cause {
         _ if says(&too_long) => Cause::TooLong,
         Some(408 | 409 | 500..) => Cause::Busy,
         Some(404) if says(&["not persisted", "tool_choice"]) => Cause::Refused,
-        Some(404) if says(&["model"]) => Cause::UnknownModel,
+        Some(404) if says(&["model", "no endpoints"]) => Cause::UnknownModel,
         Some(400) if says(&["model"]) && says(&absent) => Cause::UnknownModel,
         Some(404 | 405) => Cause::NotAModel,
         Some(400 | 422) => Cause::Refused,

@@ -104,14 +104,11 @@ fn fold(assembly: &mut Assembly, event: &Value) -> Result<(), Failure> {
     }
     let chunk = &event["candidates"][0];
     let reason = chunk["finishReason"].text();
-    let explained = || format!("Gemini ended the reply with {reason}. {}", chunk["finishMessage"].text());
-    match reason {
-        "MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" => {
-            return Err(Failure::new(Cause::MalformedCall, explained()));
-        }
-        "MISSING_THOUGHT_SIGNATURE" => return Err(Failure::new(Cause::Refused, explained())),
-        _ => assembly.finished |= !reason.is_empty(),
+    if reason == "MISSING_THOUGHT_SIGNATURE" {
+        let message = format!("Gemini ended the reply with {reason}. {}", chunk["finishMessage"].text());
+        return Err(Failure::new(Cause::Refused, message));
     }
+    assembly.finished |= !reason.is_empty();
     let candidate = assembly.object.slot("candidates").first_slot();
     candidate.slot("content").set("role", "model".into());
     let parts = candidate.slot("content").slot("parts").list();

@@ -71,34 +71,6 @@ pub struct Content {
     pub usage: Option<Usage>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Ending {
-    Normal,
-    Length,
-    /// A filter or a check of the provider's ended the reply.
-    Withheld,
-}
-
-impl Content {
-    pub fn ending(&self) -> Ending {
-        match self.finish.to_ascii_lowercase().as_str() {
-            "length" | "model_length" | "max_tokens" | "max_output_tokens" | "model_context_window_exceeded" => {
-                Ending::Length
-            }
-            "content_filter"
-            | "refusal"
-            | "schema_enforcement_failed"
-            | "incomplete"
-            | "safety"
-            | "recitation"
-            | "blocklist"
-            | "prohibited_content"
-            | "spii" => Ending::Withheld,
-            _ => Ending::Normal,
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Usage {
     pub prompt: u64,

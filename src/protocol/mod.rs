@@ -3,6 +3,7 @@
 mod advice;
 mod anthropic;
 mod catalog;
+mod ending;
 mod failure;
 mod gemini;
 mod message;
@@ -16,10 +17,11 @@ mod stream;
 
 pub use advice::{Advice, advise};
 pub use catalog::{ModelPage, escape};
+pub use ending::{ENDINGS, Ending};
 pub use failure::{Cause, Failure};
-pub use message::{Call, Content, Ending, Message, Replay, Usage, Wire};
+pub use message::{Call, Content, Message, Replay, Usage, Wire};
 pub use providers::{Model, PROVIDERS, Provider};
-pub use quirks::Quirk;
+pub use quirks::{Quirk, REMEDIES};
 pub use sdk::{completion, declare, read_messages};
 pub use secret::Key;
 pub use stream::Decoder;
@@ -140,6 +142,23 @@ struct Format {
     is_reply: fn(&Value) -> bool,
     /// Reads a reply, whole or so far.
     read: fn(&Value) -> Content,
+}
+
+impl Format {
+    /// As `read`, with the thinking that a server left in the text moved to the reasoning.
+    fn content(&self, object: &Value) -> Content {
+        let mut content = (self.read)(object);
+        let parts = match content.text.trim_start().strip_prefix("<think>") {
+            Some(rest) => Some(rest.split_once("</think>").unwrap_or((rest, ""))),
+            // Some chat templates put the opening tag in the prompt.
+            None => content.text.split_once("\n</think>\n").filter(|(thought, _)| !thought.contains("<think>")),
+        };
+        if let Some((thought, text)) = parts {
+            content.reasoning += thought.trim();
+            content.text = text.trim_start().into();
+        }
+        content
+    }
 }
 
 impl Protocol {

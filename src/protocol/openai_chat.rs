@@ -1,7 +1,7 @@
 //! OpenAI Chat Completions, which most other servers speak too.
 
-use super::stream::Assembly;
-use super::{Call, Cause, Choice, Content, Failure, Format, Message, Prompt, Quirk, Replay, Usage};
+use super::stream::{Assembly, Pieces};
+use super::{Call, Choice, Content, Failure, Format, Message, Prompt, Quirk, Replay, Usage};
 use crate::json::{self, Json, Value};
 use crate::object;
 
@@ -97,10 +97,7 @@ fn is_reply(body: &Value) -> bool {
 }
 
 fn failure_in(choice: &Value) -> Option<Failure> {
-    if choice["error"].is_object() {
-        return Some(Failure::from_error(None, choice));
-    }
-    (choice["finish_reason"] == "error").then(|| Failure::new(Cause::Busy, "The server ended the reply with an error."))
+    choice["error"].is_object().then(|| Failure::from_error(None, choice))
 }
 
 fn fold(assembly: &mut Assembly, event: &Value) -> Result<(), Failure> {
@@ -125,13 +122,18 @@ fn fold(assembly: &mut Assembly, event: &Value) -> Result<(), Failure> {
                 part.items().iter().for_each(|detail| add_detail(message.slot(key).list(), detail))
             }
             ("tool_calls", _) => {
-                part.items().iter().for_each(|call| add_call(message.slot(key).list(), &mut assembly.labels, call));
+                for call in part.items() {
+                    add_call(message.slot(key).list(), &mut assembly.labels, &mut assembly.pieces, call);
+                }
             }
             _ => message.set(key, part.clone()),
         }
     }
     if !chunk["finish_reason"].text().is_empty() {
         choice.set("finish_reason", chunk["finish_reason"].clone());
+        if let Some(upstream) = chunk.get("native_finish_reason") {
+            choice.set("native_finish_reason", upstream.clone());
+        }
         assembly.finished = true;
     }
     Ok(())
@@ -174,7 +176,7 @@ fn add_detail(details: &mut Vec<Value>, fragment: &Value) {
 }
 
 /// `indexes` holds each call's index in the stream, which servers omit or repeat.
-fn add_call(calls: &mut Vec<Value>, indexes: &mut Vec<Value>, fragment: &Value) {
+fn add_call(calls: &mut Vec<Value>, indexes: &mut Vec<Value>, pieces: &mut Pieces, fragment: &Value) {
     let (id, name) = (fragment["id"].text(), fragment["function"]["name"].text());
     let arguments = fragment["function"]["arguments"].plain();
     let by_id = calls.iter().zip(&*indexes).rposition(|(call, index)| {
@@ -205,6 +207,7 @@ fn add_call(calls: &mut Vec<Value>, indexes: &mut Vec<Value>, fragment: &Value) 
         call.slot("function").set("name", name.into());
     }
     call.slot("function").slot("arguments").append(&arguments);
+    pieces.add(format!("/choices/0/message/tool_calls/{position}/function/arguments"), &arguments);
 }
 
 fn read(object: &Value) -> Content {

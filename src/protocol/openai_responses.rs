@@ -88,7 +88,10 @@ fn fold(assembly: &mut Assembly, event: &Value) -> Result<(), Failure> {
             items[position] = event["item"].clone();
             assembly.labels[position] = true.into();
         }
-        ("function_call_arguments.delta", Some(position)) => items[position].slot("arguments").append(delta),
+        ("function_call_arguments.delta", Some(position)) => {
+            items[position].slot("arguments").append(delta);
+            assembly.pieces.add(format!("/output/{position}/arguments"), delta);
+        }
         ("output_text.delta" | "reasoning_text.delta" | "refusal.delta", Some(position)) => {
             items[position].slot("content").first_slot().slot("text").append(delta);
         }

@@ -58,6 +58,7 @@ pub static PROVIDERS: [Provider; 13] = [
         name: "Upstage",
         base_url: "https://api.upstage.ai/v1",
         key_page: "https://console.upstage.ai/api-keys",
+        quirks: &[Quirk::NoStrict],
         ..CHAT
     },
     Provider {

@@ -1,6 +1,6 @@
 //! The ways in which servers differ within a protocol. A provider's row lists the known ones; a refusal adds more.
 
-use super::{Call, Cause, Choice, Failure, Message, Prompt, Protocol};
+use super::{Call, Cause, Choice, Failure, Message, Model, Prompt, Protocol};
 use crate::run::text_style;
 use crate::words::{fingerprint, mentions};
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,7 @@ pub enum Quirk {
 }
 
 /// Words in a refusal, the quirk they point to, and what the timeline says. The first that changes the request wins.
-const REMEDIES: [(&[&str], Quirk, &str); 15] = [
+pub const REMEDIES: [(&[&str], Quirk, &str); 15] = [
     (&["temperature"], Quirk::NoTemperature, "without temperature"),
     (&["parallel_tool", "parallel tool"], Quirk::NoParallelSwitch, "without parallel_tool_calls"),
     (&["stream_options", "include_usage"], Quirk::NoStreamOptions, "without stream_options"),
@@ -58,7 +58,8 @@ const REMEDIES: [(&[&str], Quirk, &str); 15] = [
     ),
     (&["thinking", "reasoning", "thoughts"], Quirk::NoReasoningText, "without asking for reasoning text"),
     (&["must define", "tools must be", "toolconfig field"], Quirk::CallsAsText, "with the earlier calls as text"),
-    (&["strict"], Quirk::NoStrict, "without strict"),
+    // Upstage names only the value.
+    (&["strict", "'true' isn't supported"], Quirk::NoStrict, "without strict"),
     (&["max_tokens", "max_output_tokens", "max_completion_tokens"], Quirk::NoMaxTokens, "without the lab's max_tokens"),
 ];
 
@@ -66,6 +67,24 @@ impl Quirk {
     /// Completes "Sent again …".
     pub fn remedy(self) -> &'static str {
         REMEDIES.iter().find(|(_, quirk, _)| *quirk == self).map_or("", |(_, _, words)| words)
+    }
+}
+
+impl Model {
+    /// What a person must be told if a temperature that they set has no effect. `is_forced` is about the request.
+    pub fn temperature_caveat(&self, is_forced: bool) -> Option<String> {
+        let provider = self.provider();
+        let gemini = self.name.split_once("gemini-").map(|(_, rest)| rest.split('-').next().unwrap_or(rest));
+        let is_old_gemini = gemini.and_then(|version| version.parse::<f64>().ok()).is_some_and(|version| version < 3.6);
+        if provider.quirks.contains(&Quirk::NoTemperature) {
+            Some(format!("{} refuses any temperature, so the request went without temperature.", provider.name))
+        } else if (gemini.is_some() || self.protocol == Protocol::Gemini) && !is_old_gemini {
+            Some("Gemini 3.6 and later ignore temperature, so that setting has no effect.".into())
+        } else if provider.id == "deepseek" && !is_forced {
+            Some("DeepSeek ignores temperature while it thinks, so that setting has no effect.".into())
+        } else {
+            None
+        }
     }
 }
 

@@ -1,9 +1,10 @@
 //! Turns a response's bytes into a reply, however they are split, in any protocol.
 
-use super::{Cause, Content, Failure, Format, Key, Protocol, Wire};
+use super::{Cause, Content, Failure, Format, Key, Protocol, Wire, ending};
 use crate::json::{self, Json, Value};
 use crate::limits;
 use sse_core::{SseDecoder, SseEvent};
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 /// A reply being put together from its events.
@@ -12,10 +13,37 @@ pub(super) struct Assembly {
     pub object: Value,
     /// For each call, block or item in `object`, the name that the stream's events know it by.
     pub labels: Vec<Value>,
+    pub pieces: Pieces,
     /// The model has ended its reply, though usage may still follow.
     pub finished: bool,
     /// Nothing more will follow.
     pub closed: bool,
+}
+
+/// Some servers send all of a call's arguments so far in each piece. Only the end shows whether one did, so this is
+/// that other reading, by the arguments' place in the reply.
+#[derive(Default)]
+pub(super) struct Pieces(BTreeMap<String, String>);
+
+impl Pieces {
+    pub fn add(&mut self, pointer: String, piece: &str) {
+        let so_far = self.0.entry(pointer).or_default();
+        if piece.starts_with(so_far.as_str()) {
+            so_far.clear();
+        }
+        so_far.push_str(piece);
+    }
+
+    fn settle(self, object: &mut Value) {
+        for (pointer, cumulative) in self.0 {
+            if let Some(joined) = object.pointer_mut(&pointer)
+                && json::parse(joined.text()).is_err()
+                && json::parse(&cumulative).is_ok()
+            {
+                *joined = cumulative.into();
+            }
+        }
+    }
 }
 
 pub struct Decoder {
@@ -26,6 +54,9 @@ pub struct Decoder {
     bytes: Vec<u8>,
     assembly: Assembly,
     wire: Wire,
+    /// Where the line that has not ended yet starts in `bytes`.
+    line_start: usize,
+    progress_ms: u32,
     saw_event: bool,
     saw_key: bool,
     failure: Option<Failure>,
@@ -42,6 +73,8 @@ impl Decoder {
             bytes: Vec::new(),
             assembly: Assembly::default(),
             wire: Wire::default(),
+            line_start: 0,
+            progress_ms: 0,
             saw_event: false,
             saw_key: false,
             failure: None,
@@ -56,14 +89,25 @@ impl Decoder {
             self.failure = Some(Failure::new(Cause::Other, refusal));
             return false;
         }
+        if let Some(end) = bytes.iter().rposition(|byte| b"\r\n".contains(byte)) {
+            self.line_start = self.bytes.len() + end + 1;
+        }
         self.bytes.extend_from_slice(bytes);
         self.wire.arrivals.push((ms, self.bytes.len() as u32));
-        self.decode(bytes);
+        let is_inside_data = matches!(self.bytes.get(self.line_start), Some(b'd' | b'{' | b'['));
+        if self.decode(bytes) || is_inside_data {
+            self.progress_ms = ms;
+        }
         if self.wire.first_token_ms.is_none() {
             let Content { text, reasoning, calls, .. } = (self.format.read)(&self.assembly.object);
             self.wire.first_token_ms = (text.len() + reasoning.len() + calls.len() > 0).then_some(ms);
         }
         self.is_open()
+    }
+
+    /// When more of the reply last came. What only keeps the connection alive does not count.
+    pub fn progress_ms(&self) -> u32 {
+        self.progress_ms
     }
 
     /// The reply so far.
@@ -89,8 +133,10 @@ impl Decoder {
                 }
             }
         }
-        let succeeded = self.status < 300 && self.assembly.finished && self.failure.is_none();
+        std::mem::take(&mut self.assembly.pieces).settle(&mut self.assembly.object);
         let (content, was_split) = self.blanked_content();
+        self.failure = self.failure.take().or_else(|| ending::broken_off(&content, &self.assembly.object));
+        let succeeded = self.status < 300 && self.assembly.finished && self.failure.is_none();
         // Blanked before any message is cut from it, and as JSON because a key may be escaped there.
         if !succeeded
             && let Ok(mut error) = json::parse(&body)
@@ -115,7 +161,7 @@ impl Decoder {
             Wire { object: self.assembly.object, stream: if echoed { ECHOED.into() } else { body }, ..self.wire };
         match failure {
             None => {
-                let mut content = (self.format.read)(&wire.object);
+                let mut content = self.format.content(&wire.object);
                 // Spread over several blocks, the key shows only once they are joined. They cannot be kept then.
                 let is_spread = each_text(&mut content, &|text| self.key.blank(text, false));
                 Ok((content, if is_spread { Wire { object: Value::Null, ..wire } } else { wire }))
@@ -132,14 +178,19 @@ impl Decoder {
         self.failure.is_none() && !self.assembly.closed
     }
 
-    fn decode(&mut self, mut bytes: &[u8]) {
+    /// Returns whether the bytes completed an event that is part of the reply.
+    fn decode(&mut self, mut bytes: &[u8]) -> bool {
+        let mut has_news = false;
         while self.is_open()
             && let Some(event) = self.events.next(&mut bytes)
         {
             let Ok(SseEvent::Message(message)) = event else { continue };
             self.saw_event = true;
             match json::parse(&message.data) {
-                Ok(event) => self.fold(event, message.event == "error"),
+                Ok(event) => {
+                    has_news |= message.event != "ping" && !is_keep_alive(&event);
+                    self.fold(event, message.event == "error");
+                }
                 Err(_) if message.event == "error" => self.fold(message.data.into(), true),
                 Err(_) if message.data.trim() == "[DONE]" => {
                     self.assembly.closed = true;
@@ -152,6 +203,7 @@ impl Decoder {
                 Err(_) => {}
             }
         }
+        has_news
     }
 
     fn fold(&mut self, mut event: Value, is_error: bool) {
@@ -185,10 +237,18 @@ impl Decoder {
     }
 
     fn blanked_content(&self) -> (Content, bool) {
-        let mut content = (self.format.read)(&self.assembly.object);
+        let mut content = self.format.content(&self.assembly.object);
         let found = each_text(&mut content, &|text| self.key.blank_unfinished(text));
         (content, found)
     }
+}
+
+fn is_keep_alive(event: &Value) -> bool {
+    let choice = &event["choices"][0];
+    let is_empty_delta = choice["delta"].is_object()
+        && choice["finish_reason"].is_null()
+        && choice["delta"].fields().all(|(key, part)| key == "role" || part.is_null() || part == "");
+    is_empty_delta || event.fields().next().is_none() || ["ping", "keepalive"].contains(&event["type"].text())
 }
 
 /// Returns whether `change` was true for any.

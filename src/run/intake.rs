@@ -60,10 +60,15 @@ impl Run {
             };
             content.calls = text_style::find_calls(&content.text, &self.settings.tools, &is_new);
         }
+        if let Some(failure) = content.lack_of_answer(&reply.wire) {
+            return self.give_up(at, failure);
+        }
         // Calls in text show by their brackets whether they are whole.
         let (cut, reason) = match content.ending() {
             Ending::Length if came_as_calls => (1, "Not run: the length limit cut this call short. Make it again."),
-            Ending::Withheld => (usize::MAX, "Not run: the provider withheld the rest of this reply."),
+            Ending::Withheld | Ending::BrokenOff => {
+                (usize::MAX, "Not run: the provider withheld the rest of this reply.")
+            }
             _ => (0, ""),
         };
         content.calls.iter_mut().rev().take(cut).for_each(|call| call.fault = reason.into());
@@ -118,25 +123,35 @@ impl Run {
             let why = if has_switch { "the switch was ignored" } else { "Gemini has no such switch" };
             notes.push(format!("Parallel calls are off, but the reply has {}: {why}.", count(calls.len(), "call")));
         }
-        if lab.call_style != CallStyle::Text && calls.is_empty() && self.looks_like_a_call(&content.text) {
-            notes.push("The model wrote a call as plain text. That is only text, so nothing ran.".into());
+        if calls.is_empty() && self.looks_like_a_call(&content.text) {
+            notes.push(match lab.call_style {
+                CallStyle::Text => {
+                    "The model wrote a call in a form that the program cannot read, so nothing ran.".into()
+                }
+                _ => "The model wrote a call as plain text. That is only text, so nothing ran.".into(),
+            });
         }
-        let provider = self.settings.model().provider();
-        if lab.temperature.is_some()
-            && provider.quirks.contains(&Quirk::NoTemperature)
-            && self.replies_since_message == 0
-        {
-            notes.push(format!("{} refuses any temperature, so the request went without temperature.", provider.name));
-        }
+        notes.extend(self.temperature_note());
         match content.ending() {
             Ending::Length => notes.push("The length limit cut this reply short.".into()),
-            Ending::Withheld => notes.push(format!("The provider ended this reply early ({}).", content.finish)),
+            Ending::Withheld | Ending::BrokenOff => {
+                notes.push(format!("The provider ended this reply early ({}).", content.finish))
+            }
             Ending::Normal if calls.is_empty() && content.text.trim().is_empty() => {
                 notes.push("The reply is empty.".into())
             }
             Ending::Normal => {}
         }
         notes
+    }
+
+    /// Said once for each user message.
+    fn temperature_note(&self) -> Option<String> {
+        let own = self.own_request.as_ref().and_then(|arguments| arguments.get("temperature"));
+        own.or(self.settings.lab.temperature.as_ref())?;
+        let note = self.settings.model().temperature_caveat(self.choice().is_some_and(|choice| choice.is_forced()))?;
+        let mut earlier = self.turns().rev().take(self.replies_since_message as usize);
+        (!earlier.any(|(_, turn)| turn.reply.notes.contains(&note))).then_some(note)
     }
 
     fn looks_like_a_call(&self, text: &str) -> bool {

@@ -1,7 +1,7 @@
 //! The text style: no `tools` field. The system prompt describes the tools, and calls and results are plain text.
 
 use super::literal;
-use crate::json::{Json, Value};
+use crate::json::{self, Json, Value};
 use crate::limits;
 use crate::object;
 use crate::protocol::{Call, Message};
@@ -51,6 +51,29 @@ pub fn results<'a>(results: &[(Call, Cow<ToolResult>)]) -> Message<'a> {
 /// The calls written in a reply. One inside a sentence counts only if `is_new`, because a final answer often quotes
 /// the call that it rests on.
 pub fn find_calls(text: &str, tools: &[ToolSpec], is_new: &dyn Fn(&Call) -> bool) -> Vec<Call> {
+    let blocks = text.split("<tool_call>").skip(1).take(limits::CALLS + 1);
+    let tagged: Vec<Call> = blocks.flat_map(|block| tagged_calls(block, tools)).collect();
+    if tagged.is_empty() { python_calls(text, tools, is_new) } else { tagged }
+}
+
+/// Many models are trained to write JSON between these tags, and do so whatever the prompt asks for.
+fn tagged_calls(block: &str, tools: &[ToolSpec]) -> Vec<Call> {
+    let inside = block.split("</tool_call>").next().unwrap_or(block).trim();
+    if !inside.starts_with('{') && !inside.starts_with("<function") {
+        return python_calls(inside, tools, &|_| false);
+    }
+    let call = json::parse(inside).unwrap_or_default();
+    vec![match call["name"].as_str() {
+        Some(name) => Call::new("", name, call.get("arguments").unwrap_or(&call["parameters"]).plain()),
+        None => unreadable("tool_call", "write it as in Python: name(\"value\")."),
+    }]
+}
+
+fn unreadable(name: &str, reason: &str) -> Call {
+    Call { fault: format!("The call cannot be read: {reason}"), ..Call::new("", name, String::new()) }
+}
+
+fn python_calls(text: &str, tools: &[ToolSpec], is_new: &dyn Fn(&Call) -> bool) -> Vec<Call> {
     let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let is_decoration = |c: char| c.is_whitespace() || "`*->[].,;".contains(c);
     let start = text.len() - text.trim_start_matches(is_decoration).len();
@@ -60,7 +83,10 @@ pub fn find_calls(text: &str, tools: &[ToolSpec], is_new: &dyn Fn(&Call) -> bool
     while let Some(bracket) = text[position..].find('(').map(|found| position + found)
         && calls.len().max(failures) <= limits::CALLS
     {
-        let before = text[..bracket].trim_end_matches(is_name);
+        // A tool's name may hold a hyphen, which otherwise is a list's bullet.
+        let leads = tools.iter().filter_map(|tool| text[..bracket].strip_suffix(tool.name.as_str()));
+        let before = leads.filter(|lead| !lead.ends_with(is_name)).min_by_key(|lead| lead.len());
+        let before = before.unwrap_or_else(|| text[..bracket].trim_end_matches(is_name));
         let name = &text[before.len()..bracket];
         position = bracket + 1;
         let tool = tools.iter().find(|tool| tool.name == name);
@@ -94,9 +120,7 @@ pub fn find_calls(text: &str, tools: &[ToolSpec], is_new: &dyn Fn(&Call) -> bool
         if counts {
             calls.push(match parsed.and_then(|(arguments, _)| bind(tool, arguments)) {
                 Ok(arguments) => Call::new("", name, arguments.plain()),
-                Err(reason) => {
-                    Call { fault: format!("The call cannot be read: {reason}"), ..Call::new("", name, String::new()) }
-                }
+                Err(reason) => unreadable(name, &reason),
             });
         }
     }

@@ -64,6 +64,8 @@ fn calls_are_read_as_models_write_them() {
         "`clock(“Asia/Seoul”)`",
         "```python\nclock(\"Asia/Seoul\")\n```",
         "Let me look (quickly).\nAction: clock('''Asia/Seoul''').",
+        "<tool_call>\n{\"name\": \"clock\", \"arguments\": {\"zone\": \"Asia/Seoul\"}}\n</tool_call>",
+        "One moment. <tool_call>clock('Asia/Seoul')</tool_call>",
         "**clock(\"Asia/\\u0053eoul\")**",
     ] {
         assert_eq!(found(text, false), [seoul], "{text}");
@@ -78,6 +80,21 @@ fn calls_are_read_as_models_write_them() {
 }
 
 #[test]
+fn a_tool_whose_name_has_a_hyphen_is_found() {
+    let tools = ["time", "get-time"].map(|name| ToolSpec::new(name, "", json!({})));
+    let names: Vec<String> =
+        find_calls("get-time()\n-time()", &tools, &|_| false).into_iter().map(|call| call.name).collect();
+    assert_eq!(names, ["get-time", "time"]);
+}
+
+#[test]
+fn a_call_in_a_form_that_is_not_read_gets_a_note() {
+    let mut run = begin("call_style = 'text'");
+    turn(&mut run, text(r#"[TOOL_CALLS][{"name": "calculate", "arguments": {"expression": "1"}}]"#));
+    assert!(run.last_turn().unwrap().1.reply.notes[0].ends_with("so nothing ran."));
+}
+
+#[test]
 fn prose_and_code_are_not_calls() {
     for text in [
         "It is 10:00 (KST).",
@@ -86,6 +103,7 @@ fn prose_and_code_are_not_calls() {
         "- clock(zone): gives the time",
         "myclock(1) is odd",
         "f(x) = 2",
+        "Some models write <tool_call> first.",
     ] {
         assert_eq!(found(text, false), [""; 0], "{text}");
     }
@@ -97,6 +115,7 @@ fn anything_but_literals_is_an_error_and_is_never_evaluated() {
         ("clock(__import__('os').getcwd())", "must be literals"),
         ("clock(Asia/Seoul)", "must be literals"),
         ("clock('a' + 'b')", "must be literals"),
+        ("<tool_call>{\"name\": \"clock\", ", "write it as in Python"),
         ("clock('a", "not closed"),
         ("clock('a', 'b')", "clock takes 1 argument."),
         ("clock('a', zone='b')", "zone is given twice."),

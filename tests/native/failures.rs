@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use glassloop::protocol::{Cause, Failure, Provider, Quirk, advise};
-use glassloop::run::{Recovery, State};
+use glassloop::run::{Item, Recovery, Run, State};
 use serde_json::{Value, json};
 
 fn failure(status: u16, body: Value) -> Failure {
@@ -37,6 +37,18 @@ fn each_providers_errors_get_their_cause() {
         (200, error(json!({"message": "Top up", "code": 402})), Cause::NoCredit),
         (429, error(json!({"details": [{"violations": [{"quotaId": "RequestsPerDayPerModel"}]}]})), Cause::DailyQuota),
         (429, error(json!({"message": "Slow", "code": "rate_limit_exceeded"})), Cause::RateLimited),
+        (403, error(json!({"message": "Key limit exceeded (total limit)", "code": 403})), Cause::SpendingLimit),
+        (429, error(json!({"message": "Over", "type": "budget_exceeded"})), Cause::SpendingLimit),
+        (400, error(json!({"message": "Budget has been exceeded! Max budget: 1"})), Cause::SpendingLimit),
+        (400, error(json!({"message": "You have reached your specified API usage limits."})), Cause::SpendingLimit),
+        (404, error(json!({"message": "No endpoints available matching your data policy"})), Cause::DataPolicy),
+        (404, error(json!({"message": "No model", "availability": {"code": "privacy_restricted"}})), Cause::DataPolicy),
+        (404, error(json!({"message": "No endpoints found that support tool use."})), Cause::NoTools),
+        (400, error(json!({"message": "gemma:2b does not support tools"})), Cause::NoTools),
+        (404, error(json!({"message": "No endpoints found for a/b."})), Cause::UnknownModel),
+        (401, error(json!({"message": "key not allowed to access model. Tried to access m"})), Cause::ModelNotAllowed),
+        (403, error(json!({"message": "No", "type": "key_model_access_denied"})), Cause::ModelNotAllowed),
+        (400, error(json!({"message": "The anthropic-workspace-id header is required"})), Cause::NeedsWorkspace),
         (529, error(json!({"type": "overloaded_error"})), Cause::Busy),
         (408, json!({}), Cause::Busy),
         (409, json!({}), Cause::Busy),
@@ -143,4 +155,99 @@ fn a_command_to_copy_never_holds_a_strangers_shell_code() {
     };
     assert_eq!(commands("qwen2.5:3b")[0].1, "ollama pull qwen2.5:3b");
     assert_eq!(commands("x; echo hi"), []);
+}
+
+#[test]
+fn strict_is_dropped_for_upstage_also_behind_a_gateway() {
+    assert!(!request(&mut begin("call_style = 'react'\nmodel = 'upstage:m'")).to_string().contains("strict"));
+    let mut run = begin("call_style = 'react'");
+    request(&mut run);
+    let refusal = failure(400, json!({"error": {"message": "The value 'true' isn't supported yet"}}));
+    assert_eq!(run.fail(0, refusal, 0.0), Recovery::Adapt(Quirk::NoStrict));
+}
+
+#[test]
+fn a_temperature_that_has_no_effect_is_said_once() {
+    for (lab, said) in [
+        ("model = 'gemini:gemini-4-hydrogen'", [true, false]),
+        ("model = 'openrouter:google/gemini-3.8-flash'", [true, false]),
+        ("model = 'gemini:gemini-3.5-flash-lite'", [false, false]),
+        ("model = 'anthropic:m'", [true, false]),
+        ("model = 'deepseek:m'", [true, false]),
+        ("model = 'deepseek:m'\ntool_choice = 'required'", [false, true]),
+        ("model = 'groq:m'", [false, false]),
+    ] {
+        for (temperature, said) in [("temperature = 0", said), ("", [false; 2])] {
+            let mut run = begin(&format!("{temperature}\n{lab}"));
+            turn(&mut run, sum("1"));
+            turn(&mut run, text("1"));
+            let notes = run.turns().map(|(_, turn)| turn.reply.notes.concat().contains("temperature"));
+            assert_eq!(notes.collect::<Vec<_>>(), said, "{temperature} {lab}");
+        }
+    }
+}
+
+/// A whole reply with this text, after some thinking that only its tokens may tell of.
+fn ended(protocol: &str, reason: &str, text: &str, thinking: u32) -> Value {
+    let tokens = json!({"reasoning_tokens": thinking});
+    match protocol {
+        "openai-chat" => json!({
+            "choices": [{"message": {"content": text}, "finish_reason": reason}],
+            "usage": {"completion_tokens_details": tokens},
+        }),
+        "openai-responses" => json!({
+            "status": "incomplete",
+            "incomplete_details": {"reason": reason},
+            "output": [{"type": "message", "content": [{"text": text}]}],
+            "usage": {"output_tokens_details": tokens},
+        }),
+        "anthropic" => {
+            let blocks = [json!({"type": "thinking", "thinking": ""}), json!({"type": "text", "text": text})];
+            json!({"content": blocks[usize::from(thinking == 0)..], "stop_reason": reason})
+        }
+        _ => json!({
+            "candidates": [{"content": {"parts": [{"text": text}]}, "finishReason": reason}],
+            "usageMetadata": {"thoughtsTokenCount": thinking},
+        }),
+    }
+}
+
+#[test]
+fn a_reply_that_was_broken_off_withheld_or_spent_on_thinking_is_no_answer() {
+    let cases = [
+        ("max_tokens", "", 0, Some(Cause::OutOfTokens)),
+        ("MAX_TOKENS", "It is", 398, Some(Cause::OutOfTokens)),
+        ("length", "<think>First I", 0, Some(Cause::OutOfTokens)),
+        ("model_context_window_exceeded", "", 0, Some(Cause::TooLong)),
+        ("content_filter", "It is", 0, Some(Cause::Withheld)),
+        ("LANGUAGE", "", 0, Some(Cause::Withheld)),
+        ("insufficient_system_resource", "It is", 0, Some(Cause::BrokenOff)),
+        ("aborted", "It is", 0, Some(Cause::BrokenOff)),
+        ("OTHER", "It is", 0, Some(Cause::BrokenOff)),
+        ("MALFORMED_RESPONSE", "", 0, Some(Cause::BrokenOff)),
+        ("CONTINUATION", "It is", 0, Some(Cause::BrokenOff)),
+        ("UNEXPECTED_TOOL_CALL", "", 0, Some(Cause::MalformedCall)),
+        ("length", "It is", 0, None),
+        ("a_new_word", "It is", 398, None),
+    ];
+    for protocol in PROTOCOLS {
+        for style in ["native", "text"] {
+            for (reason, text, thinking, expected) in cases {
+                let mut run = begin_with(&settings(&format!("call_style = '{style}'"), protocol));
+                let sent = request(&mut run);
+                match decode(protocol, 200, "", &[ended(protocol, reason, text, thinking).to_string().as_bytes()]) {
+                    Ok((content, wire)) => run.reply(0, content, wire),
+                    Err(failure) => drop(run.fail(0, failure, 0.0)),
+                }
+                let run = Run::from_file(&run.to_file()).unwrap();
+                assert_eq!(run.state() == State::Answered, expected.is_none(), "{protocol} {reason}");
+                if let Item::Setback(setback) = &run.rows().last().unwrap().item {
+                    assert_eq!(Some(setback.failure.cause), expected, "{protocol} {reason}");
+                    assert_eq!(setback.failure.partial, if text.starts_with('<') { "" } else { text });
+                    assert!(setback.failure.message.contains(reason));
+                    assert_eq!(run.next_body(), sent);
+                }
+            }
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use crate::support::*;
 use fastrand::Rng;
 use glassloop::json::{self, Json, Value};
-use glassloop::protocol::{Cause, Content, Usage};
+use glassloop::protocol::{Cause, Content, Decoder, Key, Usage};
 use serde_json::json;
 
 /// Every recorded reply, with its protocol and status.
@@ -180,4 +180,84 @@ fn a_reply_past_the_limit_is_refused_by_name() {
     let failure = decode("openai-chat", 200, "", &[&chunk[..]; 9]).unwrap_err();
     assert_eq!(failure.message, "One model reply can be at most 8 MB.");
     assert!(!failure.cause.is_retryable());
+}
+
+#[test]
+fn thinking_between_tags_is_reasoning_and_a_mention_of_them_is_not() {
+    for (written, reasoning, text) in [
+        ("\n<think>\nHm.\n</think>\n\nYes.", "Hm.", "Yes."),
+        ("Hm.\n</think>\n\nYes.", "Hm.", "Yes."),
+        ("<think>Hm.", "Hm.", ""),
+        ("It ends with </think>.", "", "It ends with </think>."),
+        ("So:\n<think>\na\n</think>\nb", "", "So:\n<think>\na\n</think>\nb"),
+    ] {
+        let content = chat(&[json!({"content": written})]);
+        assert_eq!((content.reasoning.as_str(), content.text.as_str()), (reasoning, text));
+    }
+}
+
+fn arguments_from(protocol: &str, pieces: &[&str]) -> String {
+    let (start, end) = match protocol {
+        "openai-chat" => (
+            json!({"choices": [{"delta": {"tool_calls": [{"index": 0, "function": {"name": "f"}}]}}]}),
+            json!({"choices": [{"finish_reason": "tool_calls"}]}),
+        ),
+        "anthropic" => (
+            json!({"type": "content_block_start", "index": 0, "content_block": {"type": "tool_use", "name": "f"}}),
+            json!({"type": "message_stop"}),
+        ),
+        _ => (
+            json!({"type": "response.output_item.added", "item": {"type": "function_call", "name": "f"}}),
+            json!({"type": "response.completed"}),
+        ),
+    };
+    let event = |piece: &&str| match protocol {
+        "openai-chat" => {
+            json!({"choices": [{"delta": {"tool_calls": [{"index": 0, "function": {"arguments": piece}}]}}]})
+        }
+        "anthropic" => json!({"type": "content_block_delta", "index": 0, "delta": {"partial_json": piece}}),
+        _ => json!({"type": "response.function_call_arguments.delta", "output_index": 0, "delta": piece}),
+    };
+    let events: Vec<Value> = [start].into_iter().chain(pieces.iter().map(event)).chain([end]).collect();
+    decode(protocol, 200, "", &[sse(&events).as_bytes()]).unwrap().0.calls.remove(0).arguments
+}
+
+#[test]
+fn arguments_read_the_same_whether_each_piece_is_new_or_holds_all_so_far() {
+    let mut random = Rng::with_seed(7);
+    // Its pieces can look as if they repeated what came before.
+    let whole = r#"{"a":{"a":{"a":1}}}"#;
+    for protocol in &PROTOCOLS[..3] {
+        for _ in 0..100 {
+            let ends: Vec<usize> =
+                (0..=whole.len()).filter(|end| end % whole.len() == 0 || random.u8(..4) == 0).collect();
+            let new: Vec<&str> = ends.windows(2).map(|cut| &whole[cut[0]..cut[1]]).collect();
+            let so_far: Vec<&str> = ends.iter().map(|end| &whole[..*end]).collect();
+            assert_eq!(arguments_from(protocol, &new), whole, "{new:?}");
+            assert_eq!(arguments_from(protocol, &so_far), whole, "{so_far:?}");
+        }
+        assert_eq!(arguments_from(protocol, &[r#"{"a":"#, r#"{"a":1}"#, "}"]), r#"{"a":{"a":1}}"#);
+        assert_eq!(arguments_from(protocol, &[r#"{"a":1}"#, r#"{"b":2}"#]), r#"{"a":1}{"b":2}"#);
+    }
+}
+
+#[test]
+fn what_only_keeps_a_connection_alive_is_no_progress() {
+    let mut decoder = Decoder::new(protocol("openai-chat"), 200, Key::default());
+    decoder.feed(5, b"data: {\"choices\":[{\"delta\":{\"content\":\"Hi\"}}]}\n\n");
+    for beat in [
+        ": ping\n\n",
+        ": pi",
+        "ng\n\n",
+        "\n",
+        "data: ping\n\n",
+        "event: ping\ndata: {\"type\":\"ping\"}\n\n",
+        "data: {\"choices\":[{\"delta\":{\"content\":\"\"}}]}\n\n",
+    ] {
+        assert!(decoder.feed(9, beat.as_bytes()));
+        assert_eq!(decoder.progress_ms(), 5, "{beat}");
+    }
+    decoder.feed(12, b"data: {\"choi");
+    assert_eq!(decoder.progress_ms(), 12);
+    assert_eq!(decoder.finish(true).unwrap_err().cause, Cause::Stalled);
 }

@@ -10,7 +10,8 @@ fn check(case: &Value) {
     let mut run = begin_with(&settings(&lab, protocol));
     let mut bodies = Vec::new();
     while run.state() == State::NeedsReply {
-        let reply = &case["replies"].items()[bodies.len()];
+        let replies = case["replies"].items();
+        let reply = &replies[bodies.len().min(replies.len() - 1)];
         bodies.push(request(&mut run));
         let bytes = reply["body"].text().as_bytes();
         let cuts: Vec<usize> = [0]

@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 import { expect, test } from "../support/fixtures";
 import { answerAs } from "../support/hosted";
-import { json, says } from "../support/model";
+import { delta, events, json, says } from "../support/model";
 import type { Playground } from "../support/playground";
 import { unusedOrigin } from "../support/server";
 
@@ -147,3 +147,20 @@ for (const [features, advice] of [
     await expect(page.getByText(advice)).toBeVisible();
   });
 }
+
+test("a stream of nothing but pings times out", async ({ app, model }) => {
+  const ping = ": ping\n\n";
+  const split_at = Array.from({ length: 600 }, (_, count) => count * ping.length);
+  model.replies = [{ body: ping.repeat(600), split_at, pauseMs: 100, hold: true }, says("Hello.")];
+  await app.openLab(`prompt = "Go."\nreply_timeout = 1${model.toml()}`);
+  await app.run();
+  await expect(app.timeline).toContainText("Nothing arrived within the reply time-out.");
+});
+
+test("thinking that uses up the token limit fails, and says which setting to raise", async ({ app, model }) => {
+  const ending = { choices: [{ delta: {}, finish_reason: "length" }], usage: { completion_tokens: 400 } };
+  model.replies = [{ body: events(delta({ reasoning_content: "First I" }), ending) }];
+  await app.openLab(`prompt = "Go."\nmax_tokens = 400${model.toml()}`);
+  await app.run("Failed: The token limit ran out before the answer");
+  await expect(app.timeline).toContainText(/It used 400 tokens.*"Token limit"/);
+});

@@ -5,7 +5,7 @@ for (const file of readdirSync("tests/wire-cases").filter((name) => name.endsWit
   const { protocol, lab = {}, replies, expect: wanted } = JSON.parse(readFileSync(`tests/wire-cases/${file}`, "utf8"));
 
   test(file, async ({ app, model }) => {
-    model.replies = [...replies];
+    model.replies = [...replies, ...Array(4).fill(replies.at(-1))];
     const settings = Object.entries(lab).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
     await app.openLab(
       `prompt = "Go."\ntools = ["calculate", "get_current_time"]\n${settings.join("")}${model.toml(protocol)}`,
