@@ -39,7 +39,7 @@ impl Lesson {
         }
         let mut reader = Reader::default();
         reader.lesson.steps.push(Step { line: 1, ..Step::default() });
-        let options = Options::ENABLE_HEADING_ATTRIBUTES | Options::ENABLE_TABLES;
+        let options = Options::ENABLE_HEADING_ATTRIBUTES | crate::markdown::tables_for(&text);
         let mut events = Parser::new_ext(&text, options).into_offset_iter();
         let (mut taken, mut counted, mut line, mut depth) = (0, 0, 1, 0);
         while let Some((event, range)) = events.next() {
@@ -212,10 +212,15 @@ impl Reader {
 
     fn configure(&mut self, value: Value) -> Result<(), crate::schema::Mismatch> {
         let value = toml_file::checked(SETTINGS, value)?;
-        self.lesson.id = value["id"].plain();
-        self.lesson.is_homework = value["homework"] == true;
-        self.lesson.recordings = value["recordings"].plain();
-        self.lesson.model = Lab::from_file_value(object! {"model": value["model"].clone()})?.model;
+        // A later block adds to an earlier one.
+        for (key, value) in value.fields() {
+            match key.as_str() {
+                "id" => self.lesson.id = value.plain(),
+                "homework" => self.lesson.is_homework = *value == true,
+                "recordings" => self.lesson.recordings = value.plain(),
+                _ => self.lesson.model = Lab::from_file_value(object! {"model": value.clone()})?.model,
+            }
+        }
         Ok(())
     }
 

@@ -179,3 +179,10 @@ fn no_mangled_lesson_panics() {
     }
     assert!(labs > 400, "most of each lesson should survive, and {labs} labs did");
 }
+
+#[test]
+fn a_second_lesson_block_adds_to_the_first() {
+    let lesson =
+        Lesson::read("# T\n```lesson\nid = 'a'\nhomework = true\n```\n```lesson \nrecordings = 'r.json'\n```").unwrap();
+    assert_eq!((&*lesson.id, lesson.is_homework, &*lesson.recordings), ("a", true, "r.json"));
+}
