@@ -6,10 +6,10 @@ use crate::json::{self, Json, Value};
 use crate::object;
 
 pub const DATE: &str = "2027-01-02";
-const NEXT_DATE: &str = "2027-01-03";
+pub const NEXT_DATE: &str = "2027-01-03";
 
 /// City, region, country, time zone, then the temperature now and tomorrow's low, high and chance of precipitation.
-const CITIES: &str = "\
+pub const CITIES: &str = "\
 Seoul|Seoul|South Korea|Asia/Seoul|-3.5|-7.0|1.5|10
 Busan|Busan|South Korea|Asia/Seoul|3.0|-0.5|8.0|5
 Paris|Île-de-France|France|Europe/Paris|6.0|3.0|8.5|60
@@ -61,7 +61,7 @@ pub fn result(tool: &str, query: &Query) -> ToolResult {
     ToolResult { sample: true, ..ToolResult::error(Fault::Failed, &unknown_city()) }
 }
 
-pub(super) fn unknown_city() -> String {
+pub fn unknown_city() -> String {
     let names: Vec<&str> = temperatures().map(|(name, _)| name).collect();
     format!("There is no sample for that city. Samples exist for {}.", names.join(", "))
 }

@@ -92,3 +92,30 @@ fn a_sample_says_so_in_the_text_that_the_model_gets() {
     assert!(sample("get_forecast", "Seoul").content.contains("made-up sample"));
     assert!(sample("get_weather", "Paris, TX").content.contains("no sample for that city"));
 }
+
+#[test]
+fn a_city_is_found_by_its_name_in_another_script() {
+    let search = |city| Query::new(city).unwrap().search_urls()[0].split_once("name=").unwrap().1.to_string();
+    for city in ["서울", "서울시", "서울특별시"] {
+        assert_eq!(search(city), "Seoul&count=10&language=en");
+    }
+    assert_eq!(search("부산, 대한민국"), search("Busan, South Korea"));
+    for (city, language) in
+        [("강릉", "ko"), ("파리, 텍사스", "ko"), ("さいたま市", "ja"), ("上海", "zh"), ("Москва", "ru")]
+    {
+        assert!(search(city).ends_with(&format!("language={language}")), "{city}");
+    }
+    let (hamlet, city) = (json!({"name": "강릉"}), json!({"name": "강릉시", "population": 200000}));
+    let pick = |found: Value| Query::new("강릉").unwrap().pick(0, &json!({"results": found})).map(|place| place.name);
+    assert_eq!(pick(json!([hamlet, city])).unwrap(), "강릉시");
+    assert_eq!(pick(json!([hamlet])).unwrap_err(), "No place matches \"강릉\". Try its English name.");
+}
+
+#[test]
+fn every_sample_has_a_korean_name() {
+    let names = open_meteo::KOREAN_NAMES.split(',').map(|entry| entry.split_once(' ').unwrap());
+    for (city, _) in samples::temperatures() {
+        let (korean, _) = names.clone().find(|(_, english)| *english == city).unwrap();
+        assert!(samples::result("get_weather", &Query::new(korean).unwrap()).content.starts_with(city));
+    }
+}
