@@ -1,10 +1,14 @@
 //! What the next request holds: a view of the log.
 
-use super::{Author, Item, Row, Run, Settings, Turn, react, text_style};
+use super::{Author, Item, Row, Run, Settings, State, Turn, react, text_style};
 use crate::json::{self, Value};
 use crate::lab::CallStyle;
 use crate::protocol::{Choice, Message, Model, Prompt, Quirk, Replay};
+use crate::tools::ToolResult;
 use std::borrow::Cow;
+
+/// Stands for a waiting call's result when the next request is looked at. No request goes while a call waits.
+const AWAITED: &str = "(the result, once this call has run)";
 
 impl Run {
     /// The body that `request` would send now.
@@ -12,7 +16,24 @@ impl Run {
         self.prompt(&self.settings.model()).body()
     }
 
-    /// About how many tokens the conversation holds: the server's last count, and four characters a token since.
+    /// The body that would go next, with these settings and this message, which may be blank. None while a student's
+    /// loop has not made it yet.
+    pub fn preview(&self, settings: &Settings, message: &str) -> Option<Value> {
+        if self.is_own_loop() || !settings.lab.own_loop.is_empty() && self.state() == State::Ready {
+            return (self.state() == State::NeedsReply).then(|| self.next_body());
+        }
+        // On a copy, so that nothing enters the log.
+        let mut run = self.clone();
+        run.configure(0, settings).ok();
+        if !message.trim().is_empty() {
+            run.say(0, message.trim()).ok();
+        } else if matches!(run.state(), State::Ready | State::Answered) {
+            run.say(0, "(your next message)").ok();
+        }
+        Some(run.next_body())
+    }
+
+    /// About how many tokens the conversation holds: the server's last count, and four bytes a token since.
     pub fn estimated_tokens(&self) -> u64 {
         let by_size = json::write(&self.last_body).len() as u64 / 4;
         let Some((_, turn)) = self.last_turn() else { return by_size };
@@ -79,8 +100,7 @@ impl Run {
         let Settings { lab, omitted, .. } = &*self.settings;
         let latest =
             self.rows.iter().rposition(|row| matches!(&row.item, Item::Message { author: Author::Person, .. }));
-        let is_left_out =
-            |position, row: &Row| Some(position) < latest && (!lab.history || omitted.contains(&row.event));
+        let is_left_out = |position, row: &Row| Some(position) < latest && self.settings.leaves_out(row.event);
         let last_change = if lab.history && omitted.is_empty() { last_change } else { last_change.max(latest) };
         let mut messages = Vec::new();
         for (position, row) in self.rows.iter().enumerate().filter(|(position, row)| !is_left_out(*position, row)) {
@@ -88,9 +108,8 @@ impl Run {
                 Item::Message { text, .. } => messages.push(Message::User((**text).into())),
                 Item::Turn(turn) => {
                     let is_own = row.settings.lab.model.is_some() && row.settings.lab.model == self.settings.lab.model;
-                    let is_edited = turn.slots.iter().any(|slot| slot.edited_arguments.is_some());
                     let replay = Replay { object: &turn.reply.wire.object, same_prefix: Some(position) > last_change };
-                    let is_whole = !is_edited && replay.object.is_object();
+                    let is_whole = !is_edited(turn) && replay.object.is_object();
                     add_turn(&mut messages, &row.settings, turn, Some(replay).filter(|_| is_own && is_whole));
                 }
                 _ => {}
@@ -102,10 +121,20 @@ impl Run {
 
 fn add_turn<'a>(messages: &mut Vec<Message<'a>>, settings: &Settings, turn: &'a Turn, replay: Option<Replay<'a>>) {
     let text = turn.reply.content.text.as_str();
-    let results: Vec<_> = turn.calls().filter_map(|(call, result)| Some((call, Cow::Borrowed(result?)))).collect();
+    let awaited = || Cow::Owned(ToolResult::ok(AWAITED.into()));
+    let results: Vec<_> =
+        turn.calls().map(|(call, result)| (call, result.map_or_else(awaited, Cow::Borrowed))).collect();
     if settings.lab.call_style == CallStyle::Text && !results.is_empty() {
+        let text = if is_edited(turn) {
+            // The calls are part of the text, so they are written anew after the words that led up to them.
+            let lead = text.split_once(&format!("{}(", results[0].0.name)).map_or("", |(lead, _)| lead);
+            let lead = lead.split('`').next().unwrap_or("").trim_end();
+            text_style::with_calls(lead, results.iter().map(|(call, _)| call)).into()
+        } else {
+            text.into()
+        };
         // The provider's object is left out: it holds native calls if the server made them from the text.
-        messages.push(Message::Assistant { text: text.into(), calls: Vec::new(), replay: None });
+        messages.push(Message::Assistant { text, calls: Vec::new(), replay: None });
         messages.push(text_style::results(&results));
     } else {
         let calls = results.iter().map(|(call, _)| call.clone()).collect();
@@ -114,7 +143,16 @@ fn add_turn<'a>(messages: &mut Vec<Message<'a>>, settings: &Settings, turn: &'a 
     }
 }
 
+fn is_edited(turn: &Turn) -> bool {
+    turn.slots.iter().any(|slot| slot.edited_arguments.is_some())
+}
+
 impl Settings {
+    /// Whether requests leave out the message of this event, once a later user message has followed it.
+    pub fn leaves_out(&self, event: usize) -> bool {
+        !self.lab.history || self.omitted.contains(&event)
+    }
+
     /// The system prompt as it is sent.
     pub fn system_prompt(&self) -> String {
         let system = self.lab.system.trim();

@@ -205,3 +205,34 @@ fn an_edited_call_runs_and_is_sent_with_its_new_arguments() {
     );
     assert_eq!(run.last_turn().unwrap().1.reply.content.calls[0].arguments, "{");
 }
+
+#[test]
+fn an_edited_call_in_the_text_style_is_sent_with_its_new_arguments() {
+    for (reply, sent) in [
+        ("calculate(\"1+1\")", "calculate(expression=\"2*4\")"),
+        ("Let me see.\n```python\ncalculate('1+1')\n```", "Let me see.\ncalculate(expression=\"2*4\")"),
+    ] {
+        let mut run = begin("call_style = 'text'");
+        request(&mut run);
+        run.reply(0, text(reply), Wire::default());
+        run.edit_call(0, 0, r#"{"expression":"2*4"}"#).unwrap();
+        run_tools(&mut run);
+        assert_eq!(contents(&run)[2..], [sent, r#"Tool result: {"expression":"2*4","result":8}"#]);
+    }
+}
+
+#[test]
+fn the_next_request_holds_the_calls_that_wait() {
+    for protocol in PROTOCOLS {
+        let mut run = begin_with(&settings("", protocol));
+        request(&mut run);
+        run.reply(0, calls(&[("calculate", r#"{"expression":"6*7"}"#), ("get_current_time", "{}")]), Wire::default());
+        let (position, job) = run.jobs(0).remove(0);
+        run.result(0, position, glassloop::run::Author::Program, execute(&job));
+        let sent = sent_calls(protocol, &run.preview(run.settings(), "").unwrap());
+        assert!(sent[0].result.contains("42") && sent[1].result.contains("once this call has run"), "{sent:?}");
+        run_tools(&mut run);
+        assert_eq!(run.preview(run.settings(), "").unwrap(), request(&mut run));
+    }
+    assert_eq!(Run::default().preview(&settings("loop = 'pass'", "openai-chat"), "Go."), None);
+}

@@ -2,7 +2,7 @@
 
 use crate::json::{self, Json, Value};
 use crate::protocol;
-use crate::run::{Author, Item, Run, State};
+use crate::run::{Author, Item, Run};
 use crate::ui::app::App;
 use crate::ui::widgets::*;
 use crate::words::{count, excerpt};
@@ -25,7 +25,10 @@ pub fn view(app: App) -> AnyView {
     let request = move || {
         let body = |position: usize| sent.read().get(position).map(|row| run.read().request_body(*row));
         let before = position.get().checked_sub(1).and_then(body).unwrap_or_default();
-        parts(&before, &body(position.get()).unwrap_or_else(|| next_body(app)))
+        match body(position.get()).or_else(|| run.read().preview(&app.work.read().settings(), &app.prompt())) {
+            Some(body) => parts(&before, &body),
+            None => hint("Your loop makes each request, so the next one is not known yet."),
+        }
     };
     let slider = view! {
         <label class="field">
@@ -49,17 +52,6 @@ pub fn view(app: App) -> AnyView {
         more("Leave out single messages", move || live(move || switches(app, &run.read(), show_next))),
         live(request),
     ])
-}
-
-fn next_body(app: App) -> Value {
-    let mut run = app.driver.run.get();
-    // On a copy, so that nothing enters the log.
-    run.configure(0, &app.work.read().settings()).ok();
-    let message = app.prompt();
-    if !message.trim().is_empty() || matches!(run.state(), State::Ready | State::Answered) {
-        run.say(0, if message.trim().is_empty() { "(your next message)" } else { message.trim() }).ok();
-    }
-    run.next_body()
 }
 
 fn switches(app: App, run: &Run, changed: impl Live<()> + Copy) -> AnyView {
