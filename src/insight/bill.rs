@@ -2,8 +2,8 @@
 
 use crate::run::{Author, Item, Run};
 
-/// A rough rule for English, used only where a server gave no counts.
-const CHARACTERS_A_TOKEN: u64 = 4;
+/// A rough rule, used only where a server gave no counts.
+const BYTES_A_TOKEN: u64 = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Charge {
@@ -32,7 +32,7 @@ pub fn charges(run: &Run) -> Vec<Charge> {
         let written = content.text.len()
             + content.reasoning.len()
             + content.calls.iter().map(|call| call.name.len() + call.arguments.len()).sum::<usize>();
-        let estimate = (request_bytes.div_ceil(CHARACTERS_A_TOKEN), (written as u64).div_ceil(CHARACTERS_A_TOKEN));
+        let estimate = (request_bytes.div_ceil(BYTES_A_TOKEN), (written as u64).div_ceil(BYTES_A_TOKEN));
         let (prompt, completion) = content.usage.map_or(estimate, |usage| (usage.prompt, usage.completion));
         total = total.saturating_add(prompt).saturating_add(completion);
         let wire = &turn.reply.wire;

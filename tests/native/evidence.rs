@@ -4,7 +4,9 @@ use crate::support::*;
 use glassloop::insight::evidence::{Link, Sources};
 use glassloop::insight::mentions::{self, Meaning};
 use glassloop::json::{self, Json};
-use glassloop::run::{Item, Run};
+use glassloop::run::{Author, Item, Run, Settings, Step};
+use glassloop::tools::ToolResult;
+use serde_json::json;
 
 /// The values in `answer` after a prompt: those found as they are, those flagged with a "!".
 fn linked(prompt: &str, answer: &str) -> String {
@@ -50,6 +52,117 @@ fn values_match_however_they_are_written() {
 }
 
 #[test]
+fn korean_chinese_and_japanese_values_match_too() {
+    for (prompt, answer, expected) in [
+        ("-3.5 C", "영하 3.5도, 마이너스 3.5, 영상 3.5도", "영하 3.5 | 마이너스 3.5 | !3.5"),
+        ("3.5 C", "영하 3.5도", "!영하 3.5"),
+        ("-3 and -7", "영하 3~7도", "영하 3 | 7"),
+        ("-12", "12% 감소", "12"),
+        (
+            "17:18:05",
+            "오후 5시 18분, 17시 18분 5초, 오후 5:18, 오전 5시 18분",
+            "오후 5시 18분 | 17시 18분 5초 | 오후 5:18 | !오전 5시 18분",
+        ),
+        ("17:30 and 3", "5시 반에 3시간, 午後5時30分, 下午5点半", "5시 반 | 3 | 午後5時30分 | 下午5点半"),
+        (
+            "2027-01-05",
+            "2027년 1월 5일, 1월 5일, 2027. 1. 5., 2027.01.05, 2027年1月5日, 27년 1월, 1월 6일, 2월",
+            "2027년 1월 5일 | 1월 5일 | 2027. 1. 5 | 2027.01.05 | 2027年1月5日 | 27년 1월 | !1월 6일",
+        ),
+        ("2027년 1월 5일 오후 5시", "January 5, 2027 at 17:00", "January 5, 2027 | 17:00"),
+        ("1250000 38000", "125만 원, 3만 8천 원, 3.8만, 3만 9천, 125万", "125만 | 3만 8천 | 3.8만 | !3만 9천 | 125万"),
+        ("125000000 38500", "1억 2천5백만, 1억 2,500만, 3만 8,500원", "1억 2천5백만 | 1억 2,500만 | 3만 8,500"),
+        ("5000 6000 8", "5천 6천, 8조각", "5천 | 6천 | 8"),
+        ("35%", "35억, 35퍼센트, 35만큼", "!35억 | 35 | 35"),
+        ("125만", "1,250,000 and 125", "1,250,000 | !125"),
+        ("9900 -500", "KRW9900, ₩9,900, -₩500, USD12, CS101", "9900 | 9,900 | -₩500 | !12"),
+        ("9900 0.35 3 5", "９，９００원 ３５％ ４２ 3，5", "９，９００ | ３５ | !４２ | 3 | 5"),
+        ("Seoul https://a.example/b", "Seoul은 https://a.example/b에서", "Seoul | https://a.example/b에서"),
+    ] {
+        assert_eq!(linked(prompt, answer), expected, "{answer}");
+    }
+}
+
+/// Answers the run, and gives the numbers among 11, 22, 33 and 44 that the answer may have taken from its request.
+fn found_in_answer(run: &mut Run) -> Vec<&'static str> {
+    let (answer, sent) = ("11 22 33 44", turn(run, text("Done.")).to_string());
+    let (mut sources, row) = (Sources::default(), run.rows().len() - 1);
+    sources.read_up_to(run, row);
+    let links = sources.links(row, answer, false).into_iter().filter(|link| link.is_found);
+    let found: Vec<_> = links.map(|link| &answer[link.range]).collect();
+    assert!(found.iter().all(|number| sent.contains(number)), "{found:?} in {sent}");
+    found
+}
+
+#[test]
+fn only_what_the_request_held_is_evidence() {
+    let after = |change: &dyn Fn(&mut Settings, &Run)| {
+        let mut run = begin("system = 'Rule 11.'");
+        turn(&mut run, sum("20+2"));
+        turn(&mut run, text("Done."));
+        run.say(0, "And 33?").unwrap();
+        turn(&mut run, text("Done."));
+        let mut settings = (**run.settings()).clone();
+        change(&mut settings, &run);
+        run.configure(0, &settings).unwrap();
+        run.say(0, "And 44?").unwrap();
+        found_in_answer(&mut run)
+    };
+    assert_eq!(after(&|_, _| {}), ["11", "22", "33", "44"]);
+    assert_eq!(after(&|settings, _| settings.lab.history = false), ["11", "44"]);
+    assert_eq!(
+        after(&|settings, run| settings.omitted = vec![run.turns().next().unwrap().0.event]),
+        ["11", "33", "44"]
+    );
+    assert_eq!(after(&|settings, _| settings.lab.system = "No rule.".into()), ["22", "33", "44"]);
+}
+
+#[test]
+fn in_a_students_loop_only_its_messages_are_evidence() {
+    let after = |messages: &dyn Fn(&str) -> json::Value| {
+        let mut run = Run::default();
+        run.configure(0, &settings("system = 'Rule 11.'", "openai-chat")).unwrap();
+        run.log_step(0, Step::Start).unwrap();
+        run.create(0, &json!({"messages": [{"role": "user", "content": "And 33?"}]})).unwrap();
+        request(&mut run);
+        run.reply(0, sum("20+2"), Default::default());
+        let call = run.last_turn().unwrap().1.reply.content.calls[0].clone();
+        run.log_step(0, Step::Execute { call: call.clone(), result: ToolResult::ok(22.into()).into() }).unwrap();
+        run.create(0, &json!({"messages": messages(&call.id)})).unwrap();
+        request(&mut run);
+        run.reply(0, text("Done."), Default::default());
+        let (mut sources, row) = (Sources::default(), run.rows().len() - 1);
+        sources.read_up_to(&run, row);
+        let label =
+            |link: Link| sources.find(row, &link.meaning).next().map_or(String::new(), |(own, _)| own.label.clone());
+        sources.links(row, "11 22 33", false).into_iter().map(label).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        after(
+            &|id| json!([{"role": "user", "content": "And 33?"}, {"role": "tool", "tool_call_id": id, "content": "22"}])
+        ),
+        ["", "the result of calculate in turn 1", "a prompt"]
+    );
+    assert_eq!(after(&|_| json!([{"role": "user", "content": "Go on."}])), ["", "", ""]);
+}
+
+#[test]
+fn only_the_react_styles_finish_is_no_evidence() {
+    let mut native = begin("");
+    request(&mut native);
+    native.reply(0, calls(&[("finish", "{}")]), Default::default());
+    native.result(0, 0, Author::Program, ToolResult::ok(22.into()));
+    assert_eq!(found_in_answer(&mut native), ["22"]);
+
+    let mut react = begin("tools = ['calculate']\ncall_style = 'react'");
+    turn(&mut react, calls(&[("act", r#"{"thought": "", "action": "finish", "action_input": "22"}"#)]));
+    let mut sources = Sources::default();
+    sources.read_up_to(&react, react.rows().len());
+    assert_eq!(react.state(), glassloop::run::State::Answered);
+    assert!(!sources.links(react.rows().len(), "22", false)[0].is_found);
+}
+
+#[test]
 fn json_punctuation_is_not_part_of_a_number() {
     let text = mentions::unpunctuated(r#"{"rows":[[1,200]],"note":"a\n12 of 3,400"}"#);
     let numbers = mentions::find(&text).into_iter().filter(|found| matches!(found.value, Meaning::Number(_)));
@@ -59,8 +172,7 @@ fn json_punctuation_is_not_part_of_a_number() {
 #[test]
 fn mangled_text_never_panics_and_its_values_never_overlap() {
     let mut random = fastrand::Rng::with_seed(9);
-    let text =
-        r#"On Jan. 3rd, 2027 at 3:04 p.m. −$1,500.25 (35%) é서울 https://a.example/(b) "a\"é" 1e999999999999 2025-02T"#;
+    let text = r#"On Jan. 3rd, 2027 at 3:04 p.m. −$1,500.25 (35%) é서울 ３，５００ 1억 2천5백만 오후 5시 18분 2027년 1월 영하 3도 https://a.example/(b) "a\"é" 1e999999999999 2025-02T"#;
     for _ in 0..400 {
         let text = String::from_utf8_lossy(&mangle(&mut random, text)).into_owned();
         assert_eq!(mentions::unpunctuated(&text).len(), text.len());

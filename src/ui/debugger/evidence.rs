@@ -58,11 +58,12 @@ pub async fn mark(app: App, element: Element, row: usize, is_argument: bool) -> 
     for (text, _) in values.iter().filter(|(_, is_found)| !is_found) {
         flagged.extend((!flagged.contains(&text.as_str())).then_some(text.as_str()));
     }
+    let sent = if with_marks(app, |marks| marks.sources.has_unsent(row)) { " that the model was sent" } else { "" };
     match flagged.len() {
         _ if is_argument || values.is_empty() => String::new(),
         0 => "Underlined values appeared earlier: point at one. Found does not mean correct.".into(),
         _ => format!(
-            "Appeared in no prompt or result: {}. The model worked it out, recalled it or made it up.",
+            "Appeared in no prompt or result{sent}: {}. The model worked it out, recalled it or made it up.",
             excerpt(&flagged.join("; "), 300)
         ),
     }
@@ -165,7 +166,12 @@ fn light_up(app: App, marks: &Marks, mark: Option<&Element>) -> Option<String> {
         }
     }
     highlight(&ranges);
-    let found =
-        if places.is_empty() { "This appeared in no earlier prompt or tool result.".into() } else { places.join("\n") };
+    let found = if !places.is_empty() {
+        places.join("\n")
+    } else if marks.sources.has_unsent(*row) {
+        "This appeared in no prompt or tool result that the model was sent.".into()
+    } else {
+        "This appeared in no earlier prompt or tool result.".into()
+    };
     Some(format!("{found}\nThis is plain matching, with no model. Found does not mean correct."))
 }

@@ -19,7 +19,7 @@ pub fn view(app: App) -> AnyView {
         };
         let estimates = charges.iter().filter(|charge| charge.is_estimate).count();
         let caveat = format!(
-            "No server gave token counts for {}. Figures marked ~ are estimates, at four characters a token.",
+            "No server gave token counts for {}. Figures marked ~ are estimates, at four bytes a token: about four English letters, or one Korean syllable.",
             count(estimates, "turn")
         );
         let legend = group("head legend", [span("prompt", "Prompt"), span("completion", "Completion")]);

@@ -1,5 +1,10 @@
 //! Finds the values in a text: URLs, dates, times, numbers and names, however they are written.
 
+mod east_asian;
+mod number;
+
+use crate::markdown::is_east_asian;
+use east_asian::Narrowed;
 use regex_lite::{Captures, Regex};
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -43,11 +48,6 @@ const MONTHS: [&str; 12] = [
 ];
 const SMALL_NUMBERS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen";
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
-const SCALES: [(&str, f64); 7] =
-    [("k", 1e3), ("thousand", 1e3), ("M", 1e6), ("million", 1e6), ("bn", 1e9), ("billion", 1e9), ("trillion", 1e12)];
-/// Words that carry a number's minus sign in prose.
-const NEGATIVE: [&str; 11] =
-    ["below", "minus", "negative", "fell", "decreas", "drop", "down", "less", "loss", "declin", "colder"];
 
 static VALUE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let month = r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?";
@@ -55,10 +55,13 @@ static VALUE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let kinds = [
         r#"(?P<url>(?:https?://|\bwww\.)[^\s"<>\\`]+)"#.into(),
         r"\b(?P<year>[12]\d{3})[-/](?P<month>0?[1-9]|1[0-2])(?:[-/](?P<day>[0-3]?\d)T?|\b)".into(),
+        r"\b(?P<dot_year>(?:19|20)\d\d)\. ?(?P<dot_month>0?[1-9]|1[0-2])\. ?(?P<dot_day>[0-3]?\d)\b".into(),
+        east_asian::DATE.into(),
+        east_asian::TIME.into(),
         r"\b(?P<first>[0-3]?\d)[/.](?P<second>[0-3]?\d)[/.](?P<last_year>[12]\d{3})\b".into(),
         format!(r"\b(?P<words>[0-3]?\d{nth} (?:of )?{month}(?:,? [12]\d{{3}}\b)?|{month},? [12]\d{{3}}\b|{month} [0-3]?\d{nth}(?:,? [12]\d{{3}}\b)?)"),
         format!(r"(?P<hour>[0-2]?\d)(?::(?P<minute>[0-5]\d)(?::(?P<seconds>[0-5]\d))?(?: ?(?P<half>{half})|\b|Z)| ?(?P<only_half>{half}))"),
-        r"(?P<digits>\d{1,3}(?:[,\x{a0}\x{202f}]\d{3})+\b(?:\.\d+)?|\d+,\d{1,2}\b|\d+(?:\.\d+)?(?:[eE][-+]?\d+\b)?)(?P<scale> ?(?:k|M|bn|thousand|million|billion|trillion)\b| ?%| percent\b)?".into(),
+        r"(?P<digits>\d{1,3}(?:[,\x{a0}\x{202f}]\d{3})+\b(?:\.\d+)?|\d+,\d{1,2}\b|\d+(?:\.\d+)?(?:[eE][-+]?\d+\b)?)(?P<scale> ?(?:k|M|bn|thousand|million|billion|trillion)\b| ?%| percent\b| ?퍼센트)?".into(),
     ];
     Regex::new(&kinds.join("|")).ok()
 });
@@ -68,23 +71,29 @@ const LEAD: usize = 16;
 
 /// Every value and word, in order.
 pub fn find(text: &str) -> Vec<Mention> {
-    let mut scan = Scan::default();
-    while scan.step(text) {}
+    let mut scan = Scan::new(text);
+    while scan.step() {}
     scan.mentions
 }
 
 /// A search that can pause, since a long result would hold the page up.
-#[derive(Default)]
 pub struct Scan {
     pub mentions: Vec<Mention>,
+    narrowed: Narrowed,
     /// Where the pattern goes on from, and where the last value ended.
     from: usize,
     end: usize,
 }
 
 impl Scan {
+    pub fn new(text: &str) -> Self {
+        Self { mentions: Vec::new(), narrowed: Narrowed::new(text), from: 0, end: 0 }
+    }
+
     /// Reads up to the next value. Returns whether there is more.
-    pub fn step(&mut self, text: &str) -> bool {
+    pub fn step(&mut self) -> bool {
+        let text = self.narrowed.text.as_str();
+        let placed = |mention: Mention| Mention { range: self.narrowed.original(mention.range), ..mention };
         // The pattern is slow, and every value has a digit or starts like an address. So it skips what has neither.
         let rest = &text.as_bytes()[self.from..];
         let is_sign = |at: &usize| {
@@ -94,15 +103,15 @@ impl Scan {
             .find(is_sign)
             .and_then(|at| (self.from + at.saturating_sub(LEAD)..).find(|at| text.is_char_boundary(*at)));
         let Some(found) = start.and_then(|start| VALUE.as_ref()?.captures_at(text, start)) else {
-            self.mentions.extend(words(text, self.end..text.len()));
+            self.mentions.extend(words(text, self.end..text.len()).map(placed));
             (self.from, self.end) = (text.len(), text.len());
             return false;
         };
         self.from = found.get(0).map_or(text.len(), |whole| whole.end());
         if let Some(mention) = read(text, &found).filter(|mention| mention.range.start >= self.end) {
-            self.mentions.extend(words(text, self.end..mention.range.start));
-            self.end = mention.range.end;
-            self.mentions.push(mention);
+            self.mentions.extend(words(text, self.end..mention.range.start).map(placed));
+            (self.from, self.end) = (self.from.max(mention.range.end), mention.range.end);
+            self.mentions.push(placed(mention));
         }
         true
     }
@@ -151,6 +160,17 @@ fn read(text: &str, found: &Captures) -> Option<Mention> {
     } else if let Some(year) = number("year") {
         range.end -= usize::from(text[range.clone()].ends_with('T'));
         Meaning::Date(vec![[year, number("month")?, number("day").unwrap_or(0)]])
+    } else if let Some(year) = number("dot_year") {
+        Meaning::Date(vec![[year, number("dot_month")?, number("dot_day")?]])
+    } else if let Some(month) = number("east_month") {
+        let year = number("east_year").map(|year| if year < 100 { 2000 + year } else { year });
+        match (year, number("east_day")) {
+            // A month by itself is a name, as it is in English.
+            (None, None) => Meaning::Word(MONTHS[month as usize - 1].into()),
+            (year, day) => Meaning::Date(vec![[year.unwrap_or(0), month, day.unwrap_or(0)]]),
+        }
+    } else if let Some(hour) = found.name("east_hour").or(found.name("clock_hour")) {
+        return east_asian::time(text, found, hour.range());
     } else if let Some(year) = number("last_year") {
         Meaning::Date(vec![[year, number("first")?, number("second")?], [year, number("second")?, number("first")?]])
     } else if let Some(words) = part("words") {
@@ -165,56 +185,9 @@ fn read(text: &str, found: &Captures) -> Option<Mention> {
             is_twelve_hour: half.is_none() && (1..=12).contains(&hour) && !part("hour")?.starts_with('0'),
         }
     } else {
-        return read_number(text, found.name("digits")?.range(), part("scale").unwrap_or("").trim());
+        return number::read(text, found.name("digits")?.range(), part("scale").unwrap_or("").trim());
     };
     Some(Mention { range, value })
-}
-
-fn read_number(text: &str, mut range: Range<usize>, scale: &str) -> Option<Mention> {
-    let (before, digits, after) = (&text[..range.start], &text[range.clone()], &text[range.end..]);
-    let is_in_word = before.ends_with(|last: char| last.is_ascii_alphabetic() || last == '_');
-    let opens_line = before.trim_end_matches(' ').chars().next_back().is_none_or(|last| last == '\n');
-    if is_in_word
-        || opens_line
-            && digits.len() <= 2
-            && (after.starts_with(". ") || after.starts_with(") "))
-            && after.trim_end().len() > 2
-    {
-        return None;
-    }
-    let has_decimal_comma = digits.rsplit_once(',').is_some_and(|(_, last)| last.len() < 3);
-    let plain =
-        if has_decimal_comma { digits.replace(',', ".") } else { digits.replace([',', '\u{a0}', '\u{202f}'], "") };
-    let mut value: f64 = plain.parse().ok()?;
-    let (mantissa, exponent) = plain.split_once(['e', 'E']).unwrap_or((&plain, "0"));
-    // 1,500 may be 1,487 rounded. 100 is not taken for 104: one digit is too little to go by.
-    let significant = mantissa.trim_end_matches('0').len().max(2);
-    let last_place = match mantissa.split_once('.') {
-        Some((_, fraction)) => -(fraction.len() as i32),
-        None if (1900.0..2100.0).contains(&value) && digits.len() == 4 => 0,
-        None => mantissa.len().saturating_sub(significant) as i32,
-    };
-    let slack = 10f64.powi(last_place.saturating_add(exponent.parse().ok()?)) / 2.0;
-
-    let unsigned = before.trim_end_matches(['$', '€', '£']);
-    if let Some(rest) = unsigned
-        .strip_suffix(['-', '−', '–'])
-        .filter(|rest| !rest.ends_with(|last: char| last.is_alphanumeric() || last == ')'))
-    {
-        range.start = rest.len();
-        value = -value;
-    }
-    let factor = SCALES.iter().find(|(word, _)| *word == scale).map_or(1.0, |(_, factor)| *factor);
-    let mut readings = vec![(value * factor, slack * factor)];
-    if scale == "%" || scale == "percent" {
-        readings.push((value / 100.0, slack / 100.0));
-    }
-    let near: String =
-        before.chars().rev().take(20).collect::<Vec<_>>().into_iter().rev().chain(after.chars().take(25)).collect();
-    if crate::words::mentions(&near, &NEGATIVE) {
-        readings.push((-value * factor, slack * factor));
-    }
-    Some(Mention { range, value: Meaning::Number(readings) })
 }
 
 fn date_in_words(words: &str) -> [u32; 3] {
@@ -242,11 +215,17 @@ fn plain_url(url: &str) -> String {
     host.to_ascii_lowercase() + percent_encoding::percent_decode_str(path).decode_utf8_lossy().trim_end_matches('/')
 }
 
+/// A change of script ends a word too, since a particle joins a foreign name, as in "Seoul은".
 fn words(text: &str, within: Range<usize>) -> impl Iterator<Item = Mention> {
-    let words =
-        text[within].split(|character: char| !character.is_alphabetic()).filter(|word| word.chars().nth(1).is_some());
-    words.map(move |word| {
-        let start = word.as_ptr() as usize - text.as_ptr() as usize;
-        Mention { range: start..start + word.len(), value: Meaning::Word(word.to_lowercase()) }
-    })
+    let mut rest = &text[within.clone()];
+    let ranges = std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|character: char| !character.is_alphabetic());
+        let (start, script) = (within.end - rest.len(), is_east_asian(rest.chars().next()?));
+        rest =
+            rest.trim_start_matches(|character: char| character.is_alphabetic() && is_east_asian(character) == script);
+        Some(start..within.end - rest.len())
+    });
+    ranges
+        .filter(|range| text[range.clone()].chars().nth(1).is_some())
+        .map(|range| Mention { value: Meaning::Word(text[range.clone()].to_lowercase()), range })
 }
