@@ -29,9 +29,11 @@ pub fn arguments(text: &str) -> Result<(Vec<Argument>, &str), String> {
     Ok((arguments, reader.rest))
 }
 
-/// A value as Python prints it, where `Function(name='a')` counts as `{'name': 'a'}`.
-pub fn printed(text: &str) -> Result<Value, String> {
-    Reader { rest: text, reads_objects: true }.value(0)
+/// The value that the text starts with, as Python prints it, and what follows. `Function(name='a')` counts as
+/// `{'__class__': 'Function', 'name': 'a'}`.
+pub fn printed(text: &str) -> Result<(Value, &str), String> {
+    let mut reader = Reader { rest: text, reads_objects: true };
+    Ok((reader.value(0)?, reader.rest))
 }
 
 struct Reader<'a> {
@@ -46,9 +48,15 @@ impl<'a> Reader<'a> {
         }
         for (opener, closer) in [('[', ']'), ('(', ')')] {
             if self.eat(opener) {
-                let mut items = Vec::new();
-                self.sequence(closer, &mut |reader| reader.value(depth + 1).map(|item| items.push(item)))?;
-                return Ok(items.into());
+                let (mut items, mut has_comma) = (Vec::new(), false);
+                self.sequence(closer, &mut |reader| {
+                    items.push(reader.value(depth + 1)?);
+                    has_comma |= reader.rest.trim_start().starts_with(',');
+                    Ok(())
+                })?;
+                // Round brackets make a tuple only with a comma.
+                let is_bracketed = opener == '(' && items.len() == 1 && !has_comma;
+                return Ok(if is_bracketed { items.remove(0) } else { items.into() });
             }
         }
         if self.eat('{') {
@@ -60,22 +68,38 @@ impl<'a> Reader<'a> {
             })?;
             return Ok(fields);
         }
-        for (opener, closer) in [("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'"), ("“", "”")] {
-            if let Some(rest) = self.rest.strip_prefix(opener) {
-                self.rest = rest;
-                return self.string(closer).map(Value::from);
+        if let Some(mut closer) = self.open_quote() {
+            // Strings that follow each other are one, which is how pprint wraps a long line.
+            let mut text = String::new();
+            loop {
+                text += &self.string(closer)?;
+                let Some(next) = self.open_quote() else { return Ok(text.into()) };
+                closer = next;
             }
+        }
+        // An enum's member, such as <Role.USER: 'user'>.
+        if self.reads_objects && self.eat('<') {
+            self.word();
+            self.expect(':')?;
+            let value = self.value(depth + 1)?;
+            return self.expect('>').map(|()| value);
         }
         let start = self.rest;
         match self.word() {
             "True" => Ok(true.into()),
             "False" => Ok(false.into()),
             "None" => Ok(Value::Null),
-            _ if self.reads_objects && self.eat('(') => {
-                let mut fields = object! {};
+            class if self.reads_objects && self.eat('(') => {
+                let mut fields = object! {"__class__": class};
                 self.sequence(')', &mut |reader| {
-                    let key = reader.word();
-                    reader.expect('=')?;
+                    // As in HumanMessage("Hi").
+                    let key = if reader.rest.starts_with(['\'', '"']) {
+                        "content"
+                    } else {
+                        let key = reader.word();
+                        reader.expect('=')?;
+                        key
+                    };
                     reader.value(depth + 1).map(|value| fields.set(key, value))
                 })?;
                 Ok(fields)
@@ -86,6 +110,15 @@ impl<'a> Reader<'a> {
                 json::parse(&padded).map_err(|_| unexpected(start))
             }
         }
+    }
+
+    /// Takes the quote that opens a string, if one comes next. Returns the one that closes it.
+    fn open_quote(&mut self) -> Option<&'static str> {
+        let quotes = [("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'"), ("“", "”")];
+        let start = self.rest.trim_start();
+        let (rest, closer) = quotes.iter().find_map(|(opener, closer)| Some((start.strip_prefix(opener)?, *closer)))?;
+        self.rest = rest;
+        Some(closer)
     }
 
     fn string(&mut self, closer: &str) -> Result<String, String> {
@@ -110,8 +143,13 @@ impl<'a> Reader<'a> {
             'b' => text.push('\u{8}'),
             'f' => text.push('\u{c}'),
             quoted @ ('\\' | '\'' | '"') => text.push(quoted),
-            kind @ ('x' | 'u') => {
-                let (digits, rest) = self.rest.split_at_checked(if kind == 'x' { 2 } else { 4 }).unwrap_or_default();
+            kind @ ('x' | 'u' | 'U') => {
+                let length = match kind {
+                    'x' => 2,
+                    'u' => 4,
+                    _ => 8,
+                };
+                let (digits, rest) = self.rest.split_at_checked(length).unwrap_or_default();
                 text.push(
                     u32::from_str_radix(digits, 16).ok().and_then(char::from_u32).ok_or("a \\u escape is wrong.")?,
                 );

@@ -1,7 +1,7 @@
 //! The views of a run, of which the timeline is the first.
 
 use super::app::{App, Place};
-use super::debugger::{compare, experiment, requests, take_away, tokens};
+use super::debugger::{compare, experiment, paste, requests, tokens};
 use super::widgets::*;
 use crate::browser::embed::Freedom;
 use crate::panel;
@@ -56,7 +56,7 @@ pub fn other_view(app: App) -> AnyView {
                 Tab::Tokens => panel!(panels, tokens::view, app),
                 Tab::Compare => panel!(panels, compare::view, app),
                 Tab::Experiment => panel!(panels, experiment::view, app),
-                Tab::Paste => panel!(panels, take_away::paste, app),
+                Tab::Paste => panel!(panels, paste::view, app),
                 Tab::Share => panel!(sharing, super::share::view, app),
             };
             group("view stack", [content])

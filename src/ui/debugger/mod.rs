@@ -7,6 +7,7 @@ mod experiment_form;
 pub mod experiment_results;
 pub mod experiment_store;
 pub mod fork;
+pub mod paste;
 pub mod paused_call;
 pub mod requests;
 pub mod take_away;

@@ -1,29 +1,39 @@
 //! A conversation that is pasted in from a notebook.
 
-use super::{Author, Run, Settings, literal};
-use crate::json::{self, Json, Value};
+mod dialects;
+mod lists;
+
+use super::{Author, Run, Settings};
+use crate::json::{Json, Value};
 use crate::lab::Lab;
 use crate::protocol::{Content, Message, read_messages};
 use crate::tools;
-use crate::words::excerpt;
+use crate::words::{count, excerpt};
 
 impl Run {
-    /// From a `messages` list as a notebook prints it: JSON, or Python with the SDK's objects in it.
-    pub fn from_messages(at: u64, text: &str) -> Result<Self, String> {
+    /// Each list of messages in a pasted text, after a title by which a person can choose it.
+    pub fn lists_in(text: &str) -> Result<Vec<(String, Value)>, String> {
         crate::limits::RUN_FILE.check(text.len())?;
-        // Jupyter's own label, such as "Out[3]:".
-        let text = text
-            .trim_start()
-            .strip_prefix("Out[")
-            .and_then(|rest| rest.split_once("]:"))
-            .map_or(text, |(_, rest)| rest);
-        let text = &text[text
-            .find(['[', '{'])
-            .ok_or("There is no list in it. Paste the messages with their square brackets.")?..];
-        let pasted = json::parse(text)
-            .or_else(|_| literal::printed(text))
-            .map_err(|reason| format!("It is neither JSON nor a Python list: {reason}"))?;
-        let list = pasted.get("messages").unwrap_or(&pasted).items();
+        let titled = |list: Value| {
+            let messages = dialects::as_openai(&list);
+            let first = messages.iter().find(|message| message["role"] == "user");
+            let start = first.map_or("No user message".into(), |message| excerpt(message["content"].text(), 60));
+            (format!("{start} ({})", count(messages.len(), "message")), list)
+        };
+        Ok(lists::find(text)?.into_iter().map(titled).collect())
+    }
+
+    /// From a text with one `messages` list, as a notebook prints it: JSON, or Python with an SDK's objects in it.
+    pub fn from_messages(at: u64, text: &str) -> Result<Self, String> {
+        match &Self::lists_in(text)?[..] {
+            [(_, list)] => Self::from_list(at, list),
+            lists => Err(format!("It holds {}. Choose one.", count(lists.len(), "list"))),
+        }
+    }
+
+    /// From one of `lists_in`.
+    pub fn from_list(at: u64, list: &Value) -> Result<Self, String> {
+        let list = &dialects::as_openai(list)[..];
         let roles = ["system", "developer", "user", "assistant", "tool"];
         if let Some(position) = list.iter().position(|message| !roles.contains(&message["role"].text())) {
             return Err(format!("Message {} needs one of the roles {}.", position + 1, roles.join(", ")));
