@@ -37,6 +37,13 @@ impl Archive {
         Ok((Self(zip), files))
     }
 
+    /// The bytes of a name that is not UTF-8. Windows writes those in its own encoding, which the zip does not record.
+    pub fn legacy_name(&mut self, position: usize) -> Option<Vec<u8>> {
+        let name = self.0.by_index_raw(position).ok()?.name_raw().to_vec();
+        // macOS writes UTF-8 without setting the zip's flag for it, so the flag cannot rule UTF-8 out.
+        String::from_utf8(name).err().map(|error| error.into_bytes())
+    }
+
     pub fn read(&mut self, position: usize) -> Result<Vec<u8>, String> {
         let cannot = |error: &dyn std::fmt::Display| format!("It cannot be unpacked: {error}.");
         let file = self.0.by_index(position).map_err(|error| cannot(&error))?;

@@ -14,6 +14,7 @@ const MOST_FLAGS: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Concern {
+    OtherVersion,
     Differs,
     Unchecked,
     Edited,
@@ -22,6 +23,7 @@ pub enum Concern {
     Changed,
     Loop,
     Duplicate,
+    Resubmitted,
     Incomplete,
 }
 
@@ -36,6 +38,7 @@ pub struct Flag {
 impl Concern {
     pub fn label(self) -> &'static str {
         match self {
+            Self::OtherVersion => "Other version",
             Self::Differs => "SQL result differs",
             Self::Unchecked => "SQL not checked",
             Self::Edited => "Edited",
@@ -44,6 +47,7 @@ impl Concern {
             Self::Changed => "Other settings",
             Self::Loop => "Loop",
             Self::Duplicate => "Duplicate",
+            Self::Resubmitted => "Not the latest",
             Self::Incomplete => "Incomplete",
         }
     }

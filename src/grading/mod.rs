@@ -2,5 +2,6 @@
 
 pub mod archive;
 pub mod audit;
+pub mod fit;
 pub mod key;
 pub mod sheet;

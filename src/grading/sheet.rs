@@ -1,6 +1,7 @@
 //! One row for each submission: what is kept of it, its marks, its twins, and the CSV.
 
 use super::audit::{self, Concern, Flag};
+use super::fit::{self, Fit};
 use super::key::Expected;
 use crate::insight::transcript;
 use crate::json::{self, Json, Value};
@@ -8,9 +9,11 @@ use crate::lesson::submission::Submission;
 use crate::lesson::{Block, Kind, Lesson, NAME, STUDENT_ID, answer, completeness};
 use crate::words::{count, excerpt, fingerprint};
 use std::collections::BTreeMap;
+use unicode_normalization::UnicodeNormalization;
 
-/// Shorter answers can be the same by chance.
+/// In characters. Shorter answers can be the same by chance.
 const TELLING_LENGTH: usize = 80;
+const SAME_STUDENT: &str = "student id";
 
 /// Small, so that thousands fit in memory. The runs are read again when a student is opened.
 #[derive(Clone, Default)]
@@ -18,8 +21,13 @@ pub struct Row {
     pub file: String,
     /// Why the file could not be read.
     pub problem: String,
-    /// Stands for the file's content. Marks are saved under it.
+    /// Stands for the answers and the time of saving.
     pub print: String,
+    /// Stands for the whole file, its runs too. Empty if it could not be read.
+    pub content: String,
+    pub saved: u64,
+    /// How it fits each of the site's lessons.
+    pub fits: Vec<Fit>,
     pub answers: Value,
     pub repliers: Vec<String>,
     /// By experiment, how many runs pass.
@@ -31,18 +39,25 @@ pub struct Row {
 
 impl Row {
     pub fn broken(file: &str, problem: String) -> Self {
-        Self { file: file.into(), problem, ..Self::default() }
+        Self { file: file.nfc().collect(), problem, ..Self::default() }
     }
 
     pub fn of(file: &str, submission: &Submission, lesson: &Lesson) -> Self {
         let answers = submission.answers.clone();
         let mut row = Self {
-            file: file.into(),
+            // macOS takes a Korean name's syllables apart.
+            file: file.nfc().collect(),
+            saved: submission.saved,
             print: fingerprint(&format!("{} {answers}", submission.saved)),
             answers,
             ..Self::default()
         };
-        let mut identity = vec![("student id".to_string(), answer::comparable(&row.student_id()))];
+        row.flags.extend(fit::other_data(submission, lesson).map(|difference| Flag {
+            concern: Concern::OtherVersion,
+            lab: String::new(),
+            detail: format!("{difference} The key is not used on this file. Open that version of the lesson."),
+        }));
+        let mut identity = vec![(SAME_STUDENT.to_string(), answer::comparable(&row.student_id()))];
         for exercise in lesson.exercises() {
             let Some(attempt) = submission.labs.get(&exercise.id) else { continue };
             row.flags.extend(audit::flags(exercise, attempt));
@@ -58,7 +73,7 @@ impl Row {
         }
         for question in lesson.questions().filter(|question| question.kind == Kind::Text) {
             let text = Some(answer::comparable(&row.answers[&question.id].plain()))
-                .filter(|text| text.len() >= TELLING_LENGTH);
+                .filter(|text| text.chars().count() >= TELLING_LENGTH);
             identity.extend(text.map(|text| (format!("answer to {}", question.id), text)));
         }
         row.marks_of_identity = identity
@@ -71,6 +86,20 @@ impl Row {
         let missing = completeness::missing(lesson, &row.answers, submission).into_iter();
         row.flags.extend(missing.map(|(_, detail)| Flag { concern: Concern::Incomplete, lab: String::new(), detail }));
         row
+    }
+
+    /// What its marks are saved under. Two files that differ only in a run are marked apart.
+    pub fn marks_id(&self) -> String {
+        format!("{} {}", self.print, self.content)
+    }
+
+    /// Its own among all the saved marks. Release 0.1 saved them under `print` alone.
+    pub fn marks<'a>(&self, all: &'a Value) -> &'a Value {
+        all.get(self.marks_id()).unwrap_or(&all[&self.print])
+    }
+
+    pub fn has(&self, concern: Concern) -> bool {
+        self.flags.iter().any(|flag| flag.concern == concern)
     }
 
     pub fn name(&self) -> String {
@@ -94,7 +123,7 @@ impl Row {
     /// What is wrong with this item, by the key or by an experiment's checks. None if neither speaks of it.
     pub fn verdict(&self, block: &Block, key: &[Expected]) -> Option<Vec<String>> {
         match block {
-            Block::Question(question) => {
+            Block::Question(question) if !self.has(Concern::OtherVersion) => {
                 let expected = key.iter().find(|expected| expected.question == question.id)?;
                 Some(expected.differences(question, &self.answers[&question.id]))
             }
@@ -136,15 +165,20 @@ pub fn read_mark(typed: &str, points: u32) -> Result<f64, String> {
         .ok_or_else(|| format!("A mark must be from 0 to {points}."))
 }
 
-/// Flags the rows that share a student id, a run or a long answer.
+/// Flags the rows that share a student id, a run or a long answer, and those whose student saved a later file.
 pub fn flag_twins(rows: &mut [Row]) {
     let mut holders: BTreeMap<(String, String), Vec<usize>> = BTreeMap::new();
     for (position, row) in rows.iter_mut().enumerate() {
-        row.flags.retain(|flag| flag.concern != Concern::Duplicate);
+        row.flags.retain(|flag| !matches!(flag.concern, Concern::Duplicate | Concern::Resubmitted));
         row.marks_of_identity.iter().for_each(|mark| holders.entry(mark.clone()).or_default().push(position));
     }
     for ((what, _), twins) in holders.into_iter().filter(|(_, twins)| twins.len() > 1) {
+        let latest = twins.iter().copied().max_by_key(|position| rows[*position].saved).unwrap_or(twins[0]);
         for position in &twins {
+            if what == SAME_STUDENT && rows[*position].saved < rows[latest].saved {
+                let detail = format!("{} has the same student id, and was saved later.", rows[latest].file);
+                rows[*position].flags.push(Flag { concern: Concern::Resubmitted, lab: String::new(), detail });
+            }
             let other = &rows[if *position == twins[0] { twins[1] } else { twins[0] }];
             let more =
                 if twins.len() > 2 { format!(" and {}", count(twins.len() - 2, "other")) } else { String::new() };
@@ -154,7 +188,7 @@ pub fn flag_twins(rows: &mut [Row]) {
     }
 }
 
-/// `marks` are by each row's `print`.
+/// `marks` are those of all rows.
 pub fn to_csv<'a>(rows: impl Iterator<Item = &'a Row>, lesson: &Lesson, key: &[Expected], marks: &Value) -> String {
     let items: Vec<&Block> =
         lesson.blocks().filter(|block| block.points() > 0 || Row::default().verdict(block, key).is_some()).collect();
@@ -163,7 +197,7 @@ pub fn to_csv<'a>(rows: impl Iterator<Item = &'a Row>, lesson: &Lesson, key: &[E
     let mut table = vec![fixed.chain(items.iter().map(|block| block.id())).chain(last).map(String::from).collect()];
     let out_of: u32 = items.iter().map(|block| block.points()).sum();
     for row in rows {
-        let (marks, is_read) = (&marks[&row.print], row.problem.is_empty());
+        let (marks, is_read) = (row.marks(marks), row.problem.is_empty());
         let (total, unmarked) = row.total(lesson, key, marks);
         let item = |block: &&Block| match block.points() {
             0 => row.verdict(block, key).map_or("", |wrong| if wrong.is_empty() { "right" } else { "wrong" }).into(),

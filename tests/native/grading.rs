@@ -2,6 +2,7 @@
 
 use crate::support::{begin_with, calls, mangle, request, settings, text};
 use glassloop::grading::archive::Archive;
+use glassloop::grading::fit::{self, Fit};
 use glassloop::grading::sheet::{self, Row};
 use glassloop::grading::{audit, key};
 use glassloop::json::{self, Value};
@@ -230,4 +231,94 @@ fn no_mangled_submission_key_or_zip_panics() {
         }
     }
     assert!(opened > 100, "only {opened} opened");
+}
+
+#[test]
+fn a_name_that_is_not_utf_8_is_given_as_its_bytes() {
+    let mut bytes = zip(&[("XXXX.html", b"a"), ("민수.html", b"b")]);
+    let korean = b"\xb9\xce\xbc\xf6";
+    while let Some(at) = bytes.windows(4).position(|four| four == b"XXXX") {
+        bytes[at..at + 4].copy_from_slice(korean);
+    }
+    let (mut archive, files) = Archive::open(bytes).unwrap();
+    assert_eq!(archive.legacy_name(0), Some([korean, &b".html"[..]].concat()));
+    assert_eq!((archive.legacy_name(1), &*files[1].1), (None, "민수.html"));
+    assert_eq!(Row::broken("\u{1109}\u{116e}.html", String::new()).file, "수.html");
+}
+
+#[test]
+fn a_shared_answer_is_measured_in_characters() {
+    let concerns = |characters| {
+        let row = |id: &str, at| {
+            let mut own = honest(id, at);
+            json::Json::set(&mut own.answers, "why", "가".repeat(characters).into());
+            Row::of("file", &own, &lesson())
+        };
+        let mut rows = [row("1", 1), row("2", 2)];
+        sheet::flag_twins(&mut rows);
+        rows[0].concerns().join(" ")
+    };
+    assert_eq!([concerns(79), concerns(80)], ["", "Duplicate"]);
+}
+
+#[test]
+fn of_a_students_files_all_but_the_latest_say_so() {
+    let row = |saved| Row::of(&format!("{saved}.html"), &Submission { saved, ..honest("1", saved) }, &lesson());
+    let mut rows = [row(2), row(3), row(1)];
+    sheet::flag_twins(&mut rows);
+    sheet::flag_twins(&mut rows);
+    assert_eq!(rows.each_ref().map(|row| row.has(audit::Concern::Resubmitted)), [true, false, true]);
+    assert_eq!(
+        (rows[0].flags.len(), &*rows[0].flags[0].detail),
+        (2, "3.html has the same student id, and was saved later.")
+    );
+}
+
+#[test]
+fn older_marks_attach_and_files_that_differ_only_in_a_run_are_marked_apart() {
+    let [mut first, mut second] = [1, 2].map(|at| Row::of("file", &honest("1", at), &lesson()));
+    (first.content, second.content) = ("a".into(), "b".into());
+    let mut marks = Value::Null;
+    json::Json::set(&mut marks, &first.print, object! {"why": "1"});
+    json::Json::set(&mut marks, &second.marks_id(), object! {"why": "2"});
+    assert_eq!([&first, &second].map(|row| &row.marks(&marks)["why"]), ["1", "2"]);
+}
+
+fn sales(change: impl Fn(&str) -> String) -> Lesson {
+    Lesson::read(&change(&std::fs::read_to_string("lessons/homework-sales.md").unwrap())).unwrap()
+}
+
+fn kept_sample(change: impl Fn(&str) -> String) -> Submission {
+    Submission::read(&change(&std::fs::read_to_string("tests/samples/version-1.submission.html").unwrap())).unwrap()
+}
+
+#[test]
+fn the_lesson_is_the_one_that_most_submissions_fit() {
+    let lessons = [
+        lesson(),
+        sales(|text| text.replace("For each category, give", "Give")),
+        sales(str::to_string),
+        sales(|text| text.replace("seed = 11", "seed = 12")),
+    ];
+    let fits = |own: Submission| lessons.each_ref().map(|lesson| Fit::of(&own, lesson));
+    let (stray, shipped) = (fits(honest("1", 1)), fits(kept_sample(str::to_string)));
+    let reseeded = fits(kept_sample(|text| text.replace("\"seed\":11", "\"seed\":12")));
+    assert_eq!(shipped, [Fit::OtherLesson, Fit::OtherWords, Fit::Same, Fit::OtherData]);
+    let best = |class: &[[Fit; 4]], current| fit::most_fitting(class.iter().map(|own| &own[..]), current);
+    assert_eq!(best(&[stray, shipped, shipped], Some(0)), Some(2));
+    assert_eq!(best(&[shipped, reseeded, reseeded], None), Some(3));
+    assert_eq!([None, Some(3)].map(|current| best(&[shipped, reseeded], current)), [Some(2), Some(3)]);
+    assert_eq!(best(&[[Fit::OtherLesson; 4]], None), None);
+}
+
+#[test]
+fn the_key_gives_no_mark_to_work_on_another_versions_data() {
+    let mark = |lesson: Lesson| {
+        let key = key::read("[answer.category]\nvalue = 'Garden'", &lesson).unwrap();
+        let row = Row::of("file", &kept_sample(str::to_string), &lesson);
+        let block = lesson.blocks().find(|block| block.id() == "category").unwrap();
+        (row.mark(block, &key, &Value::Null), row.has(audit::Concern::OtherVersion))
+    };
+    assert_eq!(mark(sales(str::to_string)), (Some(0.0), false));
+    assert_eq!(mark(sales(|text| text.replace("seed = 11", "seed = 12"))), (None, true));
 }

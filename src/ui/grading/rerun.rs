@@ -39,7 +39,7 @@ pub async fn warm_up(grading: Grading, lesson: &Lesson) {
 /// SQLite's answer to each query.
 pub async fn ask(grading: Grading, lab: &Lab, queries: &[String]) -> Result<Vec<Value>, String> {
     let desk = grading.desk;
-    let own = Lab { seed: lab.seed, data: lab.data.clone(), ..Lab::default() };
+    let own = Lab { seed: lab.seed, data: lab.data.clone(), encoding: lab.encoding.clone(), ..Lab::default() };
     let work = Work {
         lab: own,
         files: desk.work.read_untracked().files.clone(),

@@ -115,14 +115,14 @@ fn given(question: &Question, row: &Row) -> AnyView {
     }
 }
 
-fn field(grading: Grading, row: &Row, id: &str, field: Field) -> AnyView {
-    let (print, id) = (StoredValue::new(row.print.clone()), StoredValue::new(id.to_string()));
+fn field(grading: Grading, row: &Arc<Row>, id: &str, field: Field) -> AnyView {
+    let (row, id) = (StoredValue::new(row.clone()), StoredValue::new(id.to_string()));
     let set = move |typed: String| {
-        let mut marks = grading.marks.get(&print.read_value());
+        let mut marks = grading.marks_of(&row.read_value());
         marks.set(&id.read_value(), typed.into());
-        grading.marks.set(&print.read_value(), marks);
+        grading.marks.set(&row.read_value().marks_id(), marks);
     };
-    field.view(move || grading.marks.get(&print.read_value())[&*id.read_value()].plain(), set)
+    field.view(move || grading.marks_of(&row.read_value())[&*id.read_value()].plain(), set)
 }
 
 fn marking(grading: Grading, row: &Arc<Row>, block: &Block) -> AnyView {
@@ -130,11 +130,11 @@ fn marking(grading: Grading, row: &Arc<Row>, block: &Block) -> AnyView {
         Some(none) if none.is_empty() => paragraph("success", "✓ Right"),
         wrong => all(wrong.iter().flatten().take(20).map(|text| paragraph("wrong", &format!("✗ {text}")))),
     };
-    let (points, id, print) = (block.points(), block.id().to_string(), row.print.clone());
+    let (points, id, own) = (block.points(), block.id().to_string(), row.clone());
     let suggested = row.mark(block, &grading.key.read(), &Default::default()).map(answer::spell).unwrap_or_default();
     let label = format!("Mark for {id}, of {points}");
     let mark = field(grading, row, &id, Field { placeholder: &suggested, ..Field::new(&label) });
-    let problem = move || match grading.marks.get(&print)[&id].text().trim() {
+    let problem = move || match grading.marks_of(&own)[&id].text().trim() {
         "" => String::new(),
         typed => sheet::read_mark(typed, points).err().map(|reason| reason + " It does not count.").unwrap_or_default(),
     };

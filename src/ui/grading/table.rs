@@ -1,19 +1,24 @@
 //! One row for each student.
 
 use super::Grading;
+use crate::browser::time;
 use crate::grading::sheet::{self, Row};
 use crate::lesson::answer;
 use crate::ui::widgets::*;
 use leptos::html::Button;
 use leptos::prelude::*;
+use std::cmp::Reverse;
 
 /// More at once would make the page stutter.
 const PAGE: usize = 50;
 
-/// Files that could not be read come first, so that none is overlooked. The rest go by name.
+/// Files that could not be read come first, so that none is overlooked. The rest go by name, and a student's
+/// latest file first.
 pub fn in_order(rows: &[Row]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..rows.len()).collect();
-    order.sort_by_cached_key(|at| (rows[*at].problem.is_empty(), rows[*at].label().to_lowercase()));
+    order.sort_by_cached_key(|at| {
+        (rows[*at].problem.is_empty(), rows[*at].label().to_lowercase(), Reverse(rows[*at].saved))
+    });
     order
 }
 
@@ -30,7 +35,7 @@ pub fn view(grading: Grading) -> AnyView {
     });
     let drawn = paced(move || listed.read().len().min(pages.get() * PAGE), || 8);
     let keys = move || listed.read().iter().take(drawn.get()).map(usize::to_string).collect();
-    let names = ["Name", "Student id", "By the key", "Marks", "Flags", "Replies from"].map(String::from);
+    let names = ["Name", "Student id", "Saved", "By the key", "Marks", "Flags", "Replies from"].map(String::from);
     all([
         group(
             "row options",
@@ -49,7 +54,7 @@ pub fn view(grading: Grading) -> AnyView {
 
 pub fn score(grading: Grading, row: &Row) -> String {
     let lesson = grading.lesson();
-    let (total, unmarked) = row.total(&lesson, &grading.key.read(), &grading.marks.get(&row.print));
+    let (total, unmarked) = row.total(&lesson, &grading.key.read(), &grading.marks_of(row));
     let out_of: u32 = sheet::marked(&lesson).map(|block| block.points()).sum();
     format!(
         "{} of {out_of}{}",
@@ -62,7 +67,7 @@ fn row(grading: Grading, at: usize) -> AnyView {
     let own = grading.rows.read()[at].clone();
     let cell = |text: &str| table_cell("", span("", text));
     if !own.problem.is_empty() {
-        return view! { <tr>{cell(&own.file)} <td colspan="5" class="wrong">{format!("Cannot be read. {}", own.problem)}</td></tr> }.into_any();
+        return view! { <tr>{cell(&own.file)} <td colspan="6" class="wrong">{format!("Cannot be read. {}", own.problem)}</td></tr> }.into_any();
     }
     let text = |text: fn(Grading, &Row) -> String| {
         let text = Memo::new(move |_| text(grading, &grading.rows.read()[at]));
@@ -95,6 +100,7 @@ fn row(grading: Grading, at: usize) -> AnyView {
             view! { <button type="button" class="quiet" node_ref=name on:click=open>{own.label()}</button> }.into_any(),
         ),
         cell(&own.student_id()),
+        cell(&time::moment(own.saved)),
         text(by_key),
         text(score),
         table_cell("", live(flags)),
