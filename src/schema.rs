@@ -1,6 +1,10 @@
 //! The part of JSON Schema that built-in tools and the lab file use, with messages meant for people and models.
 //! A full validator would double the first page's size.
 
+mod vet;
+
+pub use vet::vet;
+
 use crate::json::{self, Json, Value};
 use crate::words::excerpt;
 

@@ -6,7 +6,7 @@ use super::store::Store;
 use super::{database, python, search, time, weather};
 use crate::json::{Json, Value};
 use crate::tools::toolset::{self, Found};
-use crate::tools::{self, Fault, Job, Runs, ToolResult, calculate, clock, open_meteo, practice, sql};
+use crate::tools::{self, Fault, Job, Runs, ToolResult, ToolSpec, calculate, clock, open_meteo, practice, sql};
 use crate::words::fingerprint;
 use crate::work::Work;
 use crate::{object, on_demand, schema};
@@ -108,11 +108,26 @@ impl Toolbox {
             work.found.tables = self.tables(work).await?;
         }
         let settings = work.settings();
+        if work.lab.tool.fields().any(|(_, entry)| toolset::is_defined(entry)) {
+            on_demand!(extras, fn(&[ToolSpec]) -> Result<(), String>, toolset::vet).await?(&settings.tools)?;
+        }
         toolset::check(&settings.tools, settings.lab.tool_choice.as_deref())
     }
 
     pub async fn run(self, job: &Job, work: &Work) -> ToolResult {
         self.attempt(job, work).await.unwrap_or_else(|reason| ToolResult::error(Fault::Failed, &reason))
+    }
+
+    /// For a call that no model made. A person who tries a tool out is not asked to type its result.
+    pub async fn try_out(self, job: &Job, work: &Work) -> ToolResult {
+        if job.tool.runs != Runs::Person {
+            return self.run(job, work).await;
+        }
+        match check_fully(self, job, work).await {
+            Ok(Some(refusal)) => refusal,
+            Ok(None) => ToolResult::ok("The arguments fit. When a model makes this call, you type its result.".into()),
+            Err(reason) => ToolResult::error(Fault::Failed, &reason),
+        }
     }
 
     async fn attempt(self, job: &Job, work: &Work) -> Result<ToolResult, String> {
@@ -166,18 +181,32 @@ async fn run_other(toolbox: Toolbox, job: &Job, work: &Work) -> Result<ToolResul
 
 /// Checks arguments against a schema of any kind. Gives the refusal, if they do not fit.
 async fn check_fully(_: Toolbox, job: &Job, work: &Work) -> Result<Option<ToolResult>, String> {
+    let refusal = validate(&job.tool.parameters, Some(&job.arguments), work.lab.tool_timeout).await?;
+    Ok(refusal.map(|reason| ToolResult::error(Fault::Refused, &reason)))
+}
+
+/// Has the full validator read a schema, which finds such faults as a broken pattern.
+pub async fn vet_schema(schema: &Value) -> Result<(), String> {
+    validate(schema, None, 10.0).await?.map_or(Ok(()), Err)
+}
+
+/// What the validator objects to. A simple schema needs none: the page's own check has judged it.
+async fn validate(schema: &Value, arguments: Option<&Value>, seconds: f64) -> Result<Option<String>, String> {
     thread_local! {
         static VALIDATOR: Berth = Berth::default();
+    }
+    if schema::is_simple(schema) {
+        return Ok(None);
     }
     let mut berth = VALIDATOR.with(Berth::clone).enter().await;
     let mut validator = berth.take().map_or_else(|| Remote::worker("schema.js"), Ok)?;
     // Its first answer says that it has loaded, which is not the tool's time.
     validator.ask(&object! {}, &mut |_| {}).await?;
-    let request = object! {"schema": job.tool.parameters.clone(), "arguments": job.arguments.clone()};
-    let answer = time::within(work.lab.tool_timeout, validator.ask(&request, &mut |_| {})).await;
+    let request = object! {"schema": schema.clone(), "arguments": arguments.cloned()};
+    let answer = time::within(seconds, validator.ask(&request, &mut |_| {})).await;
     let answer = answer.ok_or("Checking the arguments against the schema timed out.")??;
     *berth = Some(validator);
-    Ok(answer["error"].as_str().map(|reason| ToolResult::error(Fault::Refused, reason)))
+    Ok(answer["error"].as_str().map(String::from))
 }
 
 /// `grace` is extra seconds for a tool that keeps the time limit by itself.

@@ -16,9 +16,9 @@ pub enum Action {
     Finish(ToolResult),
 }
 
-/// A tool's only parameter. Tools with none or several cannot be actions.
+/// A tool's only parameter, if the tool can be an action: it has just one, and is not named as the style's own action is.
 pub fn sole_parameter(tool: &ToolSpec) -> Option<(&String, &Value)> {
-    tool.properties().next().filter(|_| tool.properties().count() == 1)
+    tool.properties().next().filter(|_| tool.properties().count() == 1 && tool.name != FINISH)
 }
 
 pub fn act(lab: &Lab, tools: &[ToolSpec]) -> ToolSpec {

@@ -1,10 +1,12 @@
 //! Which tools a lab has: built in, written in Python or defined without code, and each as the lab has reworded it.
 
+pub mod draft;
+
 use super::{BUILT_IN, Runs, ToolSpec, search, sql};
 use crate::json::{self, Json, Value};
 use crate::lab::Lab;
-use crate::object;
 use crate::protocol::Choice;
+use crate::{object, schema};
 use serde::{Deserialize, Serialize};
 
 /// What only the browser can find out about a lab's tools.
@@ -75,11 +77,24 @@ pub fn reworded(lab: &Lab, tool: &ToolSpec) -> ToolSpec {
     if let Some(description) = entry["description"].as_str() {
         tool.description = description.into();
     }
-    for (argument, description) in entry["arguments"].fields() {
-        let rule = tool.parameters.get_mut("properties").and_then(|properties| properties.get_mut(argument));
-        rule.into_iter().for_each(|rule| rule.set("description", description.clone()));
-    }
+    reword_arguments(&mut tool.parameters, entry);
     tool
+}
+
+fn reword_arguments(schema: &mut Value, entry: &Value) {
+    for (argument, description) in entry["arguments"].fields() {
+        if let Some(rule) = schema.get_mut("properties").and_then(|properties| properties.get_mut(argument)) {
+            rule.set("description", description.clone());
+        }
+    }
+}
+
+/// Names a defined tool whose schema no call could pass. A lab with one still opens, so that it can be put right.
+pub fn vet(offered: &[ToolSpec]) -> Result<(), String> {
+    for tool in offered.iter().filter(|tool| matches!(tool.runs, Runs::FixedText(_) | Runs::Person)) {
+        schema::vet(&tool.parameters).map_err(|reason| format!("In the tool {}: {reason}", tool.name))?;
+    }
+    Ok(())
 }
 
 /// What a provider would refuse about these tools together.
@@ -120,12 +135,14 @@ pub fn check_name(name: &str) -> Result<(), String> {
         return Ok(());
     }
     Err(format!(
-        "\"{}\" cannot be a tool's name. Use up to 64 letters, digits, _ and -, starting with a letter.",
+        "\"{}\" cannot be a tool's name. Use up to 64 English letters (a to z, A to Z), digits, _ and -, starting with a letter. \
+         Its description can be in any language.",
         crate::words::excerpt(name, 80)
     ))
 }
 
-fn parameters(entry: &Value) -> Result<Value, String> {
+/// The schema of an entry of the lab's `tool` table.
+pub fn parameters(entry: &Value) -> Result<Value, String> {
     let Some(text) = entry["parameters"].as_str() else { return Ok(ToolSpec::new("", "", object! {}).parameters) };
     let mut schema = json::parse(text).map_err(|reason| format!("The schema is not valid JSON: {reason}."))?;
     if !schema.is_object() || schema.get("type").is_some_and(|kind| kind != "object") {
@@ -138,13 +155,39 @@ fn parameters(entry: &Value) -> Result<Value, String> {
 /// A pasted schema, or a whole tool in any provider's shape, as an entry of the lab's `tool` table.
 pub fn read_pasted(text: &str) -> Result<Value, String> {
     let pasted = json::parse(text).map_err(|reason| format!("That is not valid JSON: {reason}."))?;
-    let tool = pasted.get(0).unwrap_or(&pasted);
-    let tool = tool.get("function").unwrap_or(tool);
+    let tools = tools_in(&pasted);
+    let [tool] = tools[..] else {
+        return Err(format!("That holds {} tools. Paste one tool at a time.", tools.len()));
+    };
     if !tool["name"].is_string() {
+        schema::vet(tool)?;
         return Ok(object! {"parameters": json::write(tool)});
     }
-    let schema = ["parameters", "input_schema", "parametersJsonSchema"].iter().find_map(|key| tool.get(key));
+    let keys = ["parameters", "input_schema", "inputSchema", "parametersJsonSchema"];
+    let schema = keys.iter().find_map(|key| tool.get(key));
+    let stray = tool.fields().find(|(key, _)| !["type", "name", "description", "strict"].contains(&key.as_str()));
+    match (schema, stray) {
+        (Some(schema), _) => schema::vet(schema)?,
+        (None, Some((key, _))) => {
+            return Err(format!(
+                "This tool has \"{}\" and no \"parameters\". Its arguments go in \"parameters\": \
+                 {{\"type\": \"object\", \"properties\": {{...}}}}.",
+                crate::words::excerpt(key, 60)
+            ));
+        }
+        (None, None) => {}
+    }
     Ok(
         object! {"name": tool["name"].clone(), "description": tool["description"].as_str(), "parameters": schema.map_or("{}".into(), json::write)},
     )
+}
+
+/// Takes off the lists and wrappers that providers put around tools.
+fn tools_in(pasted: &Value) -> Vec<&Value> {
+    let lists = ["tools", "functionDeclarations", "function_declarations"];
+    let list = pasted.as_array().or_else(|| lists.iter().find_map(|key| pasted[key].as_array()));
+    match list {
+        Some(list) => list.iter().flat_map(tools_in).collect(),
+        None => vec![pasted.get("function").unwrap_or(pasted)],
+    }
 }

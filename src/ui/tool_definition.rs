@@ -2,181 +2,157 @@
 
 use super::app::App;
 use super::widgets::*;
-use crate::json::{self, Json, Value};
-use crate::object;
-use crate::tools::{ToolSpec, toolset};
+use crate::browser::toolbox;
+use crate::json::{Json, Value};
+use crate::tools::toolset;
+use crate::tools::toolset::draft::{Argument, Draft, KINDS};
 use leptos::prelude::*;
-
-const TYPES: [(&str, &str); 5] = [
-    ("string", "Text"),
-    ("integer", "Whole number"),
-    ("number", "Number"),
-    ("boolean", "True or false"),
-    ("array", "List of texts"),
-];
+use wasm_bindgen_futures::spawn_local;
 
 pub fn create(app: App) -> AnyView {
     let added = RwSignal::new(String::new());
-    let save = move |entry: Value| {
-        let id = entry["name"].text().trim().to_string();
-        toolset::check_name(&id)?;
+    let read = move |draft: &Draft| {
+        let (id, entry) = draft.created()?;
         if toolset::available(&app.work.read().lab, &app.work.read().found).iter().any(|tool| tool.name == id) {
             return Err(format!("There is already a tool named {id}."));
         }
-        store(app, &id, entry)?;
-        added.set(id);
-        Ok(())
+        Ok((id, entry))
     };
     let done = live(move || {
         when(!added.read().is_empty(), || paragraph("success", &format!("{} is now in the list above.", added.get())))
     });
-    all([keyed(move || added.get(), move || form(object! {"result": ""}, true, save)), announced(done)])
+    let blank = move || form(app, RwSignal::new(Draft::new()), true, read, move |id| drop(added.try_set(id)));
+    all([keyed(move || added.get(), blank), announced(done)])
 }
 
 pub fn edit(app: App, id: String) -> AnyView {
-    let (entry, own) = (app.work.read().lab.tool[&id].clone(), id.clone());
+    let id = StoredValue::new(id);
+    let entry = move || app.work.read_untracked().lab.tool[&*id.read_value()].clone();
+    let (draft, is_saved) = (RwSignal::new(Draft::of(&entry())), RwSignal::new(false));
     let remove = move || {
         app.edit(|work| {
-            work.lab.tool.unset(&own);
+            work.lab.tool.unset(&id.read_value());
             work.lab.prune();
         });
     };
-    let save = move |draft: Value| {
-        let mut entry = object! {"parameters": draft["parameters"].clone(), "result": draft["result"].clone()};
-        entry.merge(&app.work.read().lab.tool[&id], &["parameters", "result", "arguments"]);
-        store(app, &id, entry)
+    let read = move |draft: &Draft| Ok((id.get_value(), draft.saved_over(&id.read_value(), &entry())?));
+    let saved = move |_| {
+        if !draft.is_disposed() {
+            draft.update_untracked(|draft| draft.opened_as(&entry()));
+            is_saved.set(true);
+        }
     };
-    all([form(entry, false, save), button("Remove this tool", "quiet danger", remove)])
+    Effect::new(move |_: Option<()>| {
+        draft.track();
+        is_saved.set(false);
+    });
+    all([
+        form(app, draft, false, read, saved),
+        announced(show(move || is_saved.get(), || paragraph("success", "Saved."))),
+        button("Remove this tool", "quiet danger", remove),
+    ])
 }
 
-fn store(app: App, id: &str, mut entry: Value) -> Result<(), String> {
-    if entry["name"].text().trim() == id {
-        entry.unset("name");
-    }
-    toolset::check_entry(id, &entry)?;
-    app.edit(|work| work.lab.tool.set(id, entry));
-    Ok(())
-}
-
-fn form(entry: Value, is_new: bool, save: impl Fn(Value) -> Result<(), String> + Send + Sync + 'static) -> AnyView {
-    let schema = json::parse(entry["parameters"].text()).map(|schema| json::pretty(&schema)).unwrap_or_default();
-    let draft = RwSignal::new(
-        object! {"pasted": schema, "how": if is_new { "form" } else { "paste" }, "is_typed": entry["result"].is_null(), "result": entry["result"].plain(), "rows": Vec::<Value>::new()},
-    );
-    let text = move |label, rows, key: &'static str| {
+/// `read` gives the tool's name and entry, and `stored` is told that name once the lab has the entry.
+fn form(
+    app: App,
+    draft: RwSignal<Draft>,
+    is_new: bool,
+    read: impl Fn(&Draft) -> Result<(String, Value), String> + Send + Sync + 'static,
+    stored: impl Handler<String> + Copy,
+) -> AnyView {
+    let text = move |label, rows, own: fn(&mut Draft) -> &mut String| {
         Field { rows, ..Field::new(label) }
-            .view(move || draft.read()[key].plain(), move |typed| draft.write().set(key, typed.into()))
+            .view(move || own(&mut draft.get()).clone(), move |typed| *own(&mut draft.write()) = typed)
     };
     let problem = RwSignal::new(String::new());
-    let submit = move || problem.set(read_draft(&draft.get()).and_then(&save).err().unwrap_or_default());
-    let add_row = move || draft.write().slot("rows").list().push(object! {"type": "string"});
+    let submit = move || {
+        let outcome = read(&draft.get());
+        spawn_local(async move {
+            let store = async {
+                let (id, entry) = outcome?;
+                toolbox::vet_schema(&toolset::parameters(&entry)?).await?;
+                app.edit(|work| work.lab.tool.set(&id, entry));
+                stored(id);
+                Ok::<(), String>(())
+            };
+            problem.try_set(store.await.err().unwrap_or_default());
+        });
+    };
     let by_form = move || {
         all([
-            growing(move || draft.read()["rows"].items().len(), move |position| argument(draft, position)),
-            button("Add an argument", "", add_row),
+            growing(move || draft.read().rows.len(), move |position| argument(draft, position)),
+            button("Add an argument", "", move || draft.write().add_row()),
         ])
     };
+    let by_schema = move || {
+        let field = text("JSON Schema", 8, |draft| &mut draft.pasted);
+        all([field, hint("A whole tool, as a notebook lists it, works too.")])
+    };
     let ways = options(&[("form", "From a form"), ("paste", "From a JSON Schema")]);
+    let way = move || if draft.read().is_pasted { "paste".into() } else { "form".into() };
+    let choose_way = move |way: String| {
+        let switched = draft.write().set_pasted(way == "paste");
+        problem.set(switched.err().unwrap_or_default());
+    };
     group(
         "stack",
         [
-            when(is_new, || all([text("Tool name", 1, "name"), text("What it does", 2, "description")])),
-            select(
-                "Arguments",
-                ways,
-                move || draft.read()["how"].plain(),
-                move |how| draft.write().set("how", how.into()),
-            ),
-            show(move || draft.read()["how"] == "form", by_form),
-            show(
-                move || draft.read()["how"] == "paste",
-                move || {
-                    all([text("JSON Schema", 8, "pasted"), hint("A whole tool, as a notebook lists it, works too.")])
-                },
-            ),
+            when(is_new, || {
+                all([
+                    text("Tool name", 1, |draft| &mut draft.name),
+                    text("What it does", 2, |draft| &mut draft.description),
+                ])
+            }),
+            select("Arguments", ways, way, choose_way),
+            show(move || !draft.read().is_pasted, by_form),
+            show(move || draft.read().is_pasted, by_schema),
             toggle(
                 Toggle::Checkbox,
                 "I type the result when it is called",
-                move || draft.read()["is_typed"] == true,
-                move |on| draft.write().set("is_typed", on.into()),
+                move || draft.read().is_typed,
+                move |on| draft.write().is_typed = on,
             ),
-            show(move || draft.read()["is_typed"] != true, move || text("Fixed result", 2, "result")),
+            show(move || !draft.read().is_typed, move || text("Fixed result", 2, |draft| &mut draft.result)),
             alert(move || problem.get()),
             button(if is_new { "Add the tool" } else { "Save" }, "", submit),
         ],
     )
 }
 
-fn argument(draft: RwSignal<Value>, position: usize) -> AnyView {
-    let read = move |key: &'static str| move || draft.read()["rows"][position][key].plain();
-    let set = move |key: &str, value: Value| {
-        draft.write().slot("rows").list().get_mut(position).map_or((), |row| row.set(key, value))
+fn argument(draft: RwSignal<Draft>, position: usize) -> AnyView {
+    let row = move || draft.read().rows.get(position).cloned().unwrap_or_default();
+    let change = move |change: &dyn Fn(&mut Argument)| {
+        if let Some(row) = draft.write().rows.get_mut(position) {
+            change(row);
+        }
     };
-    let text = move |label, placeholder, key| {
-        Field { placeholder, ..Field::new(label) }.view(read(key), move |typed| set(key, typed.into()))
+    let text = move |label, placeholder, own: fn(&mut Argument) -> &mut String| {
+        Field { placeholder, ..Field::new(label) }
+            .view(move || own(&mut row()).clone(), move |typed| change(&|row| *own(row) = typed.clone()))
     };
+    let mut kinds = options(&KINDS);
+    if row().kind.is_empty() {
+        kinds.push((String::new(), "As in the JSON Schema".into()));
+    }
     group(
         "draft-call stack",
         [
             group(
                 "pairs",
                 [
-                    text("Argument name", "Empty: no argument", "name"),
-                    select("Type", options(&TYPES), read("type"), move |kind| set("type", kind.into())),
+                    text("Argument name", "Empty: no argument", |row| &mut row.name),
+                    select("Type", kinds, move || row().kind, move |kind| change(&|row| row.kind = kind.clone())),
                 ],
             ),
-            text("What it means", "", "description"),
-            text("Allowed values", "Any, or: small, large", "values"),
+            text("What it means", "", |row| &mut row.description),
+            text("Allowed values", "Any, or: small, large", |row| &mut row.values),
             toggle(
                 Toggle::Checkbox,
                 "Optional",
-                move || read("is_optional")() == "true",
-                move |on| set("is_optional", on.into()),
+                move || row().is_optional,
+                move |on| change(&|row| row.is_optional = on),
             ),
         ],
     )
-}
-
-/// The draft as an entry of the lab's `tool` table, with its name.
-fn read_draft(draft: &Value) -> Result<Value, String> {
-    let mut entry = if draft["how"] == "paste" {
-        toolset::read_pasted(draft["pasted"].text())?
-    } else {
-        object! {"parameters": schema_of(draft["rows"].items())?.plain()}
-    };
-    for key in ["name", "description"].into_iter().filter(|key| !draft[*key].text().trim().is_empty()) {
-        entry.set(key, draft[key].clone());
-    }
-    if draft["is_typed"] != true {
-        entry.set("result", draft["result"].clone());
-    }
-    Ok(entry)
-}
-
-fn schema_of(rows: &[Value]) -> Result<Value, String> {
-    let (mut properties, mut required) = (object! {}, Vec::new());
-    for (name, row) in rows.iter().map(|row| (row["name"].text().trim(), row)).filter(|(name, _)| !name.is_empty()) {
-        if properties.get(name).is_some() {
-            return Err(format!("Two arguments are named {name}."));
-        }
-        let is_list = row["type"] == "array";
-        let mut rule = object! {"type": if is_list { "string" } else { row["type"].text() }};
-        let values = row["values"].text().split(',').map(str::trim).filter(|value| !value.is_empty());
-        let values: Vec<Value> = values.map(|value| crate::schema::read_as(&rule, value)).collect();
-        if let Some(misfit) = values.iter().find(|value| crate::schema::check(&rule, value, "value").is_err()) {
-            return Err(format!("The allowed value {misfit} does not have the type of {name}."));
-        }
-        rule.merge(&object! {"enum": (!values.is_empty()).then_some(values)}, &[]);
-        let mut rule = if is_list {
-            object! {"type": "array", "items": rule}
-        } else {
-            rule
-        };
-        rule.merge(&object! {"description": row["description"].as_str().filter(|text| !text.is_empty())}, &[]);
-        properties.set(name, rule);
-        required.extend((row["is_optional"] != true).then_some(name));
-    }
-    let mut schema = ToolSpec::new("", "", properties).parameters;
-    schema.set("required", required.into());
-    Ok(schema)
 }

@@ -12,7 +12,7 @@ use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 pub fn view(listed: Listed) -> AnyView {
-    let Listed { app, tool } = listed;
+    let Listed { app, tool, .. } = listed;
     let example =
         tools::find(&listed.id()).filter(|_| tool.read().runs == Runs::BuiltIn).map_or("{}", |own| own.example);
     let arguments = RwSignal::new(example.to_string());
@@ -41,7 +41,7 @@ pub fn caller(app: App, label: &str, tool: impl Live<ToolSpec> + Copy, arguments
         is_busy.set(true);
         spawn_local(async move {
             let result = match admitted {
-                Ok(job) => app.driver.toolbox.run(&job, &work).await,
+                Ok(job) => app.driver.toolbox.try_out(&job, &work).await,
                 Err(reason) => ToolResult::error(Fault::Refused, &reason),
             };
             outcome.try_set(Some(result));
@@ -62,7 +62,7 @@ pub fn caller(app: App, label: &str, tool: impl Live<ToolSpec> + Copy, arguments
 }
 
 fn wording(listed: Listed) -> AnyView {
-    let Listed { app, tool } = listed;
+    let Listed { app, tool, first_entry } = listed;
     // A wording that matches the tool's own is no change, so that a script holds again once it is put back.
     let change = move |path: &[&str], typed: String, own: &str| {
         app.edit(|work| {
@@ -87,17 +87,18 @@ fn wording(listed: Listed) -> AnyView {
             move |typed| change(&["arguments", &key], typed, &read(tool.get(), &key)),
         )
     };
-    let is_defined = toolset::is_defined(&app.work.read().lab.tool[listed.id()]);
     let reset = move || {
         problem.set(String::new());
-        // A defined tool has no wording but the lab's, so it goes back to how the lab was opened.
         app.edit(|work| {
-            for key in ["name", "description", "arguments"] {
-                let opened =
-                    Some(work.original.tool[listed.id()][key].clone()).filter(|value| is_defined && !value.is_null());
-                set_or_clear(&mut work.lab.tool, &[&listed.id(), key], None);
-                opened.into_iter().for_each(|value| work.lab.tool.slot(&listed.id()).set(key, value));
+            let (id, first) = (listed.id(), first_entry.get_value());
+            if !toolset::is_defined(&work.lab.tool[&id]) {
+                work.lab.tool.unset(&id);
+                return;
             }
+            // A defined tool has no wording but the lab's, so it goes back to how it came with the lab or was added.
+            let earlier = work.original.tool.get(&id).filter(|entry| toolset::is_defined(entry)).unwrap_or(&first);
+            let entry = toolset::draft::with_wording_of(&work.lab.tool[&id], earlier);
+            work.lab.tool.set(&id, entry);
         });
     };
     group(

@@ -18,6 +18,8 @@ pub struct Listed {
     pub app: App,
     /// Before the lab's rewording.
     pub tool: Memo<ToolSpec>,
+    /// Its entry in the lab's `tool` table when it joined the list.
+    pub first_entry: StoredValue<json::Value>,
 }
 
 impl Listed {
@@ -60,7 +62,12 @@ pub fn view(app: App) -> AnyView {
                 let find = move |last: Option<&ToolSpec>| {
                     tools.read().iter().find(|tool| key(tool) == own).or(last).cloned().unwrap_or_default()
                 };
-                row(Listed { app, tool: Memo::new(find) })
+                let tool = Memo::new(find);
+                row(Listed {
+                    app,
+                    tool,
+                    first_entry: StoredValue::new(app.work.read().lab.tool[&tool.read().name].clone()),
+                })
             },
         )
     };
@@ -101,7 +108,7 @@ fn key(tool: &ToolSpec) -> String {
 }
 
 fn row(listed: Listed) -> AnyView {
-    let Listed { app, tool } = listed;
+    let Listed { app, tool, .. } = listed;
     let is_on = move || toolset::is_on(&app.work.read().lab, &tool.read());
     let switch = move || {
         toggle(Toggle::Switch, &listed.reworded().name, is_on, move |on| {
@@ -111,13 +118,14 @@ fn row(listed: Listed) -> AnyView {
     let remark = move || {
         let (work, tool) = (app.work.read(), tool.read());
         let is_replaced = || work.settings().tools.iter().any(|own| own.id() == tool.name && own.runs != tool.runs);
-        match () {
-            _ if !is_on() => "",
-            _ if is_replaced() => "Not offered: your own tool of this name replaces it.",
-            _ if work.lab.call_style == CallStyle::React && react::sole_parameter(&tool).is_none() => {
-                "Not offered: the react style takes only tools with one argument."
-            }
-            _ => "",
+        if !is_on() {
+            ""
+        } else if is_replaced() {
+            "Not offered: your own tool of this name replaces it."
+        } else if work.lab.call_style == CallStyle::React && react::sole_parameter(&listed.reworded()).is_none() {
+            "Not offered: the react style takes only tools with one argument, and has its own finish."
+        } else {
+            ""
         }
     };
     let about = move || {

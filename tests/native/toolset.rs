@@ -4,6 +4,7 @@ use crate::support::*;
 use glassloop::json::Json;
 use glassloop::lab::Lab;
 use glassloop::protocol::{Call, Wire};
+use glassloop::tools::toolset::draft::{Draft, with_wording_of};
 use glassloop::tools::toolset::{self, Found};
 use glassloop::tools::{self, Job, Runs, ToolSpec, clock, practice, search, sql};
 use serde_json::{Value, json};
@@ -167,4 +168,106 @@ fn search_results_keep_their_order_and_are_plain_text() {
             .unwrap_err()
             .ends_with("Too long.")
     );
+}
+
+#[test]
+fn a_paste_that_no_call_could_pass_is_refused_with_its_cause() {
+    let tool = |name| json!({"type": "function", "function": {"name": name, "parameters": {}}});
+    for (pasted, cause) in [
+        (json!({"properties": {"n": {"type": "int"}}}), "The type of \"n\" is \"int\""),
+        (
+            json!({"name": "a", "parameters": {"properties": {"n": {"type": "array", "items": {"type": ["str"]}}}}}),
+            "\"str\"",
+        ),
+        (json!({"city": {"type": "string"}}), "go inside \"properties\""),
+        (json!({"type": "object", "title": {"type": "string"}}), "go inside \"properties\""),
+        (json!({"name": "a", "parameters": {"city": "string"}}), "go inside \"properties\""),
+        (json!({"name": "string", "age": "int"}), "no \"parameters\""),
+        (json!({"properties": {"city": "string"}}), "must be an object"),
+        (json!({"properties": {"city": {"required": true}}}), "a list of names"),
+        (json!({"properties": {"city": {}}, "required": ["town"]}), "\"town\", which is not in"),
+        (json!([tool("a"), tool("b")]), "2 tools"),
+        (json!([{"functionDeclarations": [{"name": "a"}, {"name": "b"}]}]), "2 tools"),
+    ] {
+        let outcome = toolset::read_pasted(&pasted.to_string());
+        assert!(outcome.as_ref().is_err_and(|error| error.contains(cause)), "{pasted}: {outcome:?}");
+    }
+    for schema in [
+        json!({}),
+        json!({"type": "object", "additionalProperties": {"type": "string"}}),
+        json!({"$ref": "#/$defs/a", "$defs": {"a": {"properties": {"type": {"type": ["string", "null"]}}}}}),
+    ] {
+        let pasted = json!({"tools": [{"name": "a", "inputSchema": schema}]});
+        assert_eq!(toolset::read_pasted(&pasted.to_string()).unwrap()["parameters"], schema.to_string());
+    }
+}
+
+#[test]
+fn a_lab_with_a_broken_schema_opens_and_says_so_before_it_runs() {
+    let lab = Lab::from_toml("[tool.a]\nparameters = { properties = { n = { type = 'int' } } }").unwrap();
+    let refusal = toolset::vet(&toolset::offered(&lab, &Found::default())).unwrap_err();
+    assert!(refusal.starts_with("In the tool a: The type of \"n\""), "{refusal}");
+}
+
+#[test]
+fn a_refused_name_says_which_letters_are_allowed() {
+    assert!(toolset::check_name("날씨").unwrap_err().contains("English letters (a to z, A to Z)"));
+}
+
+fn order() -> Value {
+    let properties = json!({
+        "id": {"type": "string", "pattern": "^A", "description": "Its id."},
+        "sizes": {"type": "array", "items": {"type": "integer"}, "minItems": 1},
+        "wrap": {"enum": ["none, thanks", 2]},
+    });
+    let parameters = json!({"type": "object", "properties": properties, "required": ["sizes", "id"]}).to_string();
+    json!({"name": "buy", "description": "Orders.", "arguments": {"id": "Reworded."}, "parameters": parameters, "result": "Old"})
+}
+
+fn schema_in(entry: &Value) -> Value {
+    toolset::parameters(entry).unwrap()
+}
+
+#[test]
+fn saving_a_new_result_changes_nothing_else_whichever_way_the_arguments_are_shown() {
+    for before in [order(), json!({"description": "Rings.", "result": "Old"})] {
+        let mut expected = before.clone();
+        expected.set("result", "New".into());
+        let mut draft = Draft::of(&before);
+        draft.result = "New".into();
+        for is_pasted in [true, false, true] {
+            draft.set_pasted(is_pasted).unwrap();
+            assert_eq!(draft.saved_over("order", &before).as_ref(), Ok(&expected));
+        }
+        draft.is_typed = true;
+        let typed = draft.saved_over("order", &before).unwrap();
+        assert!(toolset::is_defined(&typed) && typed["result"].is_null());
+    }
+}
+
+#[test]
+fn the_form_changes_only_the_fields_that_were_edited() {
+    let mut draft = Draft::of(&order());
+    draft.set_pasted(false).unwrap();
+    assert_eq!(draft.rows[0].description, "Reworded.");
+    draft.rows[1].description = "How large.".into();
+    let saved = draft.saved_over("order", &order()).unwrap();
+    let mut expected = schema_in(&order());
+    expected["properties"]["sizes"]["description"] = "How large.".into();
+    assert_eq!((schema_in(&saved), &saved["arguments"]), (expected, &order()["arguments"]));
+
+    draft.rows[0].description = "Newer.".into();
+    let saved = draft.saved_over("order", &order()).unwrap();
+    assert_eq!(
+        schema_in(&saved)["properties"]["id"],
+        json!({"type": "string", "pattern": "^A", "description": "Newer."})
+    );
+    assert_eq!(saved["arguments"], Value::Null);
+}
+
+#[test]
+fn reset_brings_back_the_wording_and_keeps_the_arguments_and_the_result() {
+    let now = json!({"name": "x", "description": "Changed.", "parameters": "{}", "result": "New"});
+    let reset = json!({"name": "buy", "description": "Orders.", "parameters": "{}", "result": "New"});
+    assert_eq!(with_wording_of(&now, &order()), reset);
 }

@@ -98,3 +98,61 @@ test("the sample tools have forms for their enums and lists, and say that they a
   await app.field("unit").selectOption("fahrenheit");
   await expect(await app.tryTool("get_current_weather", {})).toContainText(/Sample.*25\.7/);
 });
+
+test("editing a defined tool changes only what was edited, and Reset erases nothing", async ({ app, page }) => {
+  await app.open();
+  await app.unfold("Define a tool");
+  await app.field("Tool name").fill("order");
+  await app.field("What it does").fill("Orders a pizza.");
+  await app.press("Add an argument");
+  await app.field("Argument name").fill("size");
+  await app.press("Add the tool");
+  const tool = app.tool("order");
+  const told = async () => JSON.parse(await tool.locator(".code .exact").innerText());
+  await tool.getByText("Try it").click();
+  const added = await told();
+  await app.unfold("Edit its name");
+  await page.getByRole("textbox", { name: "Description", exact: true }).fill("Orders.");
+  await page.getByRole("textbox", { name: "Description of size" }).fill("How large.");
+  await expect(tool.locator(".code .exact")).toContainText("How large.");
+  const reworded = await told();
+  await app.unfold("Edit its arguments");
+  await tool.getByRole("combobox", { name: "Arguments" }).selectOption("form");
+  await expect(tool.getByLabel("Argument name")).toHaveValue("size");
+  await tool.getByRole("textbox", { name: "Fixed result" }).fill("On its way.");
+  await app.press("Save");
+  await expect(tool.getByText("Saved.")).toBeVisible();
+  expect(await told()).toEqual(reworded);
+  await app.press("Reset");
+  await expect.poll(told).toEqual(added);
+  await expect(await app.tryTool("order", { size: "large" })).toContainText("On its way.");
+});
+
+test("a pasted schema that no call could pass is refused, and stays in its field", async ({ app, page }) => {
+  await app.open();
+  await app.unfold("Define a tool");
+  await app.field("Tool name").fill("count");
+  await app.field("Arguments").selectOption("paste");
+  for (const [rule, cause] of [
+    [{ type: "int" }, 'The type of "n" is "int"'],
+    [{ type: "string", pattern: "(" }, "schema is not valid"],
+  ] as const) {
+    const pasted = JSON.stringify({ properties: { n: rule } });
+    await app.field("JSON Schema").fill(pasted);
+    await app.press("Add the tool");
+    await expect(app.alert).toContainText(cause);
+    await expect(page.getByRole("textbox", { name: "JSON Schema" })).toHaveValue(pasted);
+  }
+  await expect(app.tool("count")).toHaveCount(0);
+});
+
+test("trying out a tool whose result is typed leaves the run alone", async ({ app, model }) => {
+  model.replies = [asks(["ask", {}]), says("Done.")];
+  await app.openLab(`prompt = "Go."\n[tool.ask]\nparameters = {}${model.toml()}`);
+  await expect(await app.tryTool("ask", {})).toContainText("The arguments fit");
+  await expect(app.status).toHaveText("Ready");
+  await app.run("Paused: type the tool's result");
+  await app.field("The tool's result").fill("For the model");
+  await app.press("Send result", "Answered");
+  expect(model.requests[1].body.messages.at(-1).content).toBe("For the model");
+});
