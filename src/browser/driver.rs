@@ -36,6 +36,12 @@ pub struct Press {
     pub key: Key,
 }
 
+impl Press {
+    pub fn endpoint(&self) -> Endpoint {
+        Endpoint { model: self.work.lab.model.clone().unwrap_or_default(), key: self.key.clone() }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Driver {
     pub run: RwSignal<Run>,
@@ -140,26 +146,24 @@ impl Driver {
     }
 
     /// Returns whether there was anything to do.
-    pub(super) async fn step(self, Press { work, key }: &Press) -> bool {
+    pub(super) async fn step(self, press: &Press) -> bool {
+        let work = &press.work;
         match (self.run.with_untracked(Run::state), work.source) {
             (State::NeedsResults, _) => self.run_tools(work).await,
             (State::NeedsReply, Source::Script) => {
                 let mut run = self.run.write();
                 run.request(time::now()).inspect(|_| run.play_script(time::now()));
             }
-            (State::NeedsReply, Source::Model) => {
-                let endpoint = Endpoint { model: work.lab.model.clone().unwrap_or_default(), key: key.clone() };
-                match load_model_code().await {
-                    Ok(ask) => ask(self, endpoint, work.lab.reply_timeout).await,
-                    Err(missing) => self.run.write().give_up(time::now(), Failure::new(Cause::Other, missing)),
-                }
-            }
+            (State::NeedsReply, Source::Model) => match load_model_code().await {
+                Ok(ask) => ask(self, press.endpoint(), work.lab.reply_timeout).await,
+                Err(missing) => self.run.write().give_up(time::now(), Failure::new(Cause::Other, missing)),
+            },
             _ => return false,
         }
         true
     }
 
-    async fn run_tools(self, work: &Work) {
+    pub async fn run_tools(self, work: &Work) {
         let jobs = self.run.write().jobs(time::now());
         join_all(jobs.iter().map(|(position, job)| async move {
             let result = self.toolbox.run(job, work).await;
@@ -170,19 +174,28 @@ impl Driver {
 
     /// One turn's request, with its retries.
     async fn ask(self, endpoint: Endpoint, timeout: f64) {
-        loop {
-            let Some(body) = self.run.write().request(time::now()) else { return };
-            let outcome = endpoint.ask(&body, timeout, Rc::new(move |content| self.live.set(content))).await;
-            self.live.set(Content::default());
-            let failure = match outcome {
-                Ok((content, wire)) => return self.run.write().reply(time::now(), content, wire),
-                Err(failure) if self.run.with_untracked(Run::has_retries_left) => failure,
-                Err(failure) => endpoint.diagnose(failure).await,
-            };
-            let recovery = self.run.write().fail(time::now(), failure, js_sys::Math::random());
-            if let Recovery::RetryAfterMs(ms) = recovery {
-                self.count_down(ms).await;
+        while let Some(wait) = self.ask_once(&endpoint, timeout).await {
+            self.count_down(wait).await;
+        }
+    }
+
+    /// Sends the next request. If it is to be sent again, gives the milliseconds to wait first.
+    pub async fn ask_once(self, endpoint: &Endpoint, timeout: f64) -> Option<u32> {
+        let body = self.run.write().request(time::now())?;
+        let outcome = endpoint.ask(&body, timeout, Rc::new(move |content| self.live.set(content))).await;
+        self.live.set(Content::default());
+        let failure = match outcome {
+            Ok((content, wire)) => {
+                self.run.write().reply(time::now(), content, wire);
+                return None;
             }
+            Err(failure) if self.run.with_untracked(Run::has_retries_left) => failure,
+            Err(failure) => endpoint.diagnose(failure).await,
+        };
+        match self.run.write().fail(time::now(), failure, js_sys::Math::random()) {
+            Recovery::RetryAfterMs(ms) => Some(ms),
+            Recovery::Adapt(_) => Some(0),
+            Recovery::GiveUp => None,
         }
     }
 

@@ -1,20 +1,32 @@
 //! An experiment: every variant of a lab on every question, several times, scored by the lab's checks.
 
+mod continuing;
+mod summary;
+mod traffic;
+
+pub use continuing::{changed_settings, data_print};
+pub use summary::Summary;
+pub use traffic::Traffic;
+
 use super::check::{describe, passes};
 use super::{bill, transcript};
 use crate::json::Value;
-use crate::lab::Lab;
-use crate::run::{Item, Run, State};
+use crate::lab::{Lab, questions};
+use crate::protocol::Failure;
+use crate::run::{Event, Item, Run, State};
 use crate::words::count;
 use serde::{Deserialize, Serialize};
 
 pub const MAX_RUNS: usize = 1000;
+const TURN_LIMIT: &str = "Turn limit reached";
 
 pub struct Plan {
     /// Each with its name.
     pub variants: Vec<(String, Lab)>,
     pub questions: Vec<String>,
     pub repeats: usize,
+    /// The lab's, numbered for these questions.
+    pub checks: Vec<Value>,
 }
 
 /// One cell of the grid.
@@ -35,6 +47,7 @@ pub struct Outcome {
     pub tools: String,
     pub tokens: u64,
     pub is_estimate: bool,
+    /// The model's and the tools' time, without waits and failed requests.
     pub ms: u64,
     /// None if no check applies, or if the run did not get to its end.
     pub passed: Option<bool>,
@@ -54,29 +67,51 @@ pub struct Experiment {
     /// For results that came with a lesson: whose they are, and from when.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub recording: String,
+    /// Fingerprints of the variants' settings and of the tools' data. The first release stored neither.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub print: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub data_print: String,
+    #[serde(skip)]
+    pub progress: Progress,
+}
+
+/// What has happened since Start or Continue was pressed, so that a view can draw only what is new.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Progress {
+    /// Differs from one press to the next.
+    pub session: usize,
+    /// The numbers of the trials that have ended, in that order.
+    pub ended: Vec<usize>,
+    /// Whether a rate limit is being waited out.
+    pub is_waiting: bool,
+}
+
+impl Trial {
+    /// A run that failed or was stopped says nothing about the model, and is sent again.
+    pub fn is_finished(&self) -> bool {
+        self.outcome.as_ref().is_some_and(Outcome::is_finished)
+    }
 }
 
 impl Plan {
     pub fn of(lab: &Lab) -> Result<Self, String> {
-        let questions: Vec<String> = lab
-            .questions
-            .iter()
-            .map(|question| question.trim().to_string())
-            .filter(|question| !question.is_empty())
-            .collect();
+        let (mut questions, mut places) = (Vec::<String>::new(), Vec::new());
+        for question in lab.questions.iter().map(|question| question.trim()) {
+            places.push((!question.is_empty()).then_some(questions.len()));
+            questions.extend((!question.is_empty()).then(|| question.into()));
+        }
+        let checks = questions::renumbered(&lab.check, &places);
         let questions = if questions.is_empty() { vec![lab.prompt.trim().into()] } else { questions };
         let mut variants = Vec::new();
-        for (position, changes) in lab.variant.iter().enumerate() {
-            let name = changes["name"]
-                .as_str()
-                .filter(|name| !name.trim().is_empty())
-                .map_or(format!("Variant {}", position + 1), String::from);
-            variants.push((name.clone(), lab.varied(changes).map_err(|reason| format!("In {name}: {reason}"))?));
+        for (name, changes) in lab.variant_names().into_iter().zip(&lab.variant) {
+            let varied = lab.varied(changes).map_err(|reason| format!("In {name}: {reason}"))?;
+            variants.push((name, varied));
         }
         if variants.is_empty() {
             variants.push(("As set".into(), lab.varied(&Value::Null)?));
         }
-        let plan = Self { variants, questions, repeats: lab.repeats as usize };
+        let plan = Self { variants, questions, repeats: lab.repeats as usize, checks };
         match plan.runs() {
             _ if plan.questions[0].is_empty() => Err("Write a question first.".into()),
             _ if !lab.own_loop.trim().is_empty() => {
@@ -119,6 +154,12 @@ impl Plan {
         format!("{} = {}: {requests}, and any retries.", factors.join(" × "), count(self.runs(), "run"))
     }
 
+    /// The names of two variants that would send the same, if there are any.
+    pub fn twins(&self) -> Option<[&str; 2]> {
+        let mut seen = std::collections::BTreeMap::new();
+        self.variants.iter().find_map(|(name, lab)| Some([seen.insert(crate::json::write(lab), name.as_str())?, name]))
+    }
+
     /// Every cell once before any is repeated, so that an experiment that is stopped early is still even.
     pub fn start(&self, id: String, at: u64) -> Experiment {
         let (variants, questions) = (self.variants.len(), self.questions.len());
@@ -135,12 +176,17 @@ impl Plan {
             variants: self.variants.iter().map(|(name, _)| name.clone()).collect(),
             questions: self.questions.clone(),
             trials: (0..self.runs()).map(trial).collect(),
-            recording: String::new(),
+            print: self.print(),
+            ..Experiment::default()
         }
     }
 }
 
 impl Outcome {
+    pub fn is_finished(&self) -> bool {
+        self.answer.is_some() || self.status == TURN_LIMIT
+    }
+
     /// `question` counts from 0.
     pub fn of(run: &Run, checks: &[Value], question: usize) -> Self {
         let charges = bill::charges(run);
@@ -149,7 +195,7 @@ impl Outcome {
             checks.iter().filter(applies).filter(|check| !passes(run, check)).map(describe).collect();
         let status = match (run.state(), run.rows().last().map(|row| &row.item)) {
             (State::Answered, _) => "Answered".into(),
-            (State::TurnLimit, _) => "Turn limit reached".into(),
+            (State::TurnLimit, _) => TURN_LIMIT.into(),
             (State::Failed, Some(Item::Setback(setback))) => format!("Failed: {}", setback.failure.message),
             _ => "Stopped".into(),
         };
@@ -162,23 +208,23 @@ impl Outcome {
             tools: transcript::tool_sequence(run),
             tokens: charges.last().map_or(0, |charge| charge.total),
             is_estimate: charges.iter().any(|charge| charge.is_estimate),
-            ms: run.log().last().zip(run.log().first()).map_or(0, |(last, first)| last.at.saturating_sub(first.at)),
+            ms: working_ms(run),
             passed: is_scored.then_some(failed_checks.is_empty()),
             failed_checks: if is_scored { failed_checks } else { Vec::new() },
         }
     }
 }
 
-/// One variant on one question, over its repeats.
-pub struct Summary {
-    /// Each distinct text with how often it came, most frequent first.
-    pub answers: Vec<(String, usize)>,
-    pub sequences: Vec<(String, usize)>,
-    pub mean_tokens: u64,
-    pub is_estimate: bool,
-    pub mean_ms: u64,
-    pub passed: usize,
-    pub scored: usize,
+fn working_ms(run: &Run) -> u64 {
+    let steps = run.log().iter().zip(run.log().iter().skip(1));
+    let worked = steps.filter(|(_, entry)| matches!(entry.event, Event::Reply(_) | Event::Result { .. }));
+    worked.map(|(before, entry)| entry.at.saturating_sub(before.at)).fold(0, u64::saturating_add)
+}
+
+/// The failure that ended this run, if every other run would fail the same way, and some at a price.
+pub fn shared_failure(run: &Run) -> Option<&Failure> {
+    let (State::Failed, Item::Setback(setback)) = (run.state(), &run.rows().last()?.item) else { return None };
+    (!setback.failure.cause.is_about_one_reply() || setback.failure.asks_to_wait()).then_some(&setback.failure)
 }
 
 impl Experiment {
@@ -190,33 +236,33 @@ impl Experiment {
         if fits { Ok(()) } else { Err(format!("An experiment can have at most {MAX_RUNS} runs.")) }
     }
 
+    pub fn record(&mut self, number: usize, outcome: Outcome) {
+        self.trials[number].outcome = Some(outcome);
+        self.progress.ended.push(number);
+    }
+
+    /// Takes the outcomes that were stored one by one. A finished one in the record is newer: it was scored again.
+    pub fn take_stored(&mut self, stored: Vec<Trial>) {
+        let cell = |trial: &Trial| (trial.variant, trial.question, trial.repeat);
+        let mut stored: std::collections::BTreeMap<_, _> = stored.into_iter().map(|own| (cell(&own), own)).collect();
+        for trial in self.trials.iter_mut().filter(|trial| !trial.is_finished()) {
+            if let Some(own) = stored.remove(&cell(trial)) {
+                *trial = own;
+            }
+        }
+    }
+
     pub fn passed(&self) -> usize {
         self.trials.iter().filter(|trial| trial.outcome.as_ref().is_some_and(|own| own.passed == Some(true))).count()
     }
 
     pub fn summary(&self, variant: usize, question: usize) -> Summary {
         let own = self.trials.iter().filter(|trial| (trial.variant, trial.question) == (variant, question));
-        let ended: Vec<&Outcome> = own
-            .filter_map(|trial| trial.outcome.as_ref())
-            .filter(|own| own.answer.is_some() || own.status.starts_with("Turn"))
-            .collect();
-        let mean = |figure: fn(&Outcome) -> u64| {
-            ended
-                .iter()
-                .map(|own| figure(own))
-                .fold(0, u64::saturating_add)
-                .checked_div(ended.len() as u64)
-                .unwrap_or(0)
-        };
-        Summary {
-            answers: tally(ended.iter().filter_map(|own| own.answer.as_deref())),
-            sequences: tally(ended.iter().map(|own| if own.tools.is_empty() { "no tool" } else { &own.tools })),
-            mean_tokens: mean(|own| own.tokens),
-            is_estimate: ended.iter().any(|own| own.is_estimate),
-            mean_ms: mean(|own| own.ms),
-            passed: ended.iter().filter(|own| own.passed == Some(true)).count(),
-            scored: ended.iter().filter(|own| own.passed.is_some()).count(),
+        let mut summary = Summary::default();
+        for outcome in own.filter_map(|trial| trial.outcome.as_ref()) {
+            summary.add(outcome);
         }
+        summary
     }
 
     /// One row a run.
@@ -242,18 +288,4 @@ impl Experiment {
         }
         crate::export::csv(rows)
     }
-}
-
-/// Texts that differ only in letter case, spacing or a last full stop are one.
-fn tally<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<(String, usize)> {
-    let mut tally: Vec<(String, &str, usize)> = Vec::new();
-    for text in texts {
-        let key = text.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches(['.', '!']).to_lowercase();
-        match tally.iter_mut().find(|(own, ..)| *own == key) {
-            Some((.., times)) => *times += 1,
-            None => tally.push((key, text, 1)),
-        }
-    }
-    tally.sort_by_key(|(.., times)| std::cmp::Reverse(*times));
-    tally.into_iter().map(|(_, text, times)| (text.trim().into(), times)).collect()
 }

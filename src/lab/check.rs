@@ -9,22 +9,8 @@ use crate::words::{excerpt, mentions};
 use crate::{limits, toml_file, tools};
 use std::sync::LazyLock;
 
-/// What belongs to the experiment as a whole, and so to none of its variants.
-const UNVARIED: [&str; 11] = [
-    "title",
-    "prompt",
-    "follow_ups",
-    "script",
-    "loop",
-    "run_tools",
-    "questions",
-    "repeats",
-    "concurrency",
-    "variant",
-    "check",
-];
 static SCHEMA: LazyLock<Value> = LazyLock::new(|| json::parse(include_str!("schema.json")).unwrap_or_default());
-static DEFAULTS: LazyLock<Value> = LazyLock::new(|| json::to_value(&Lab::default()));
+pub(super) static DEFAULTS: LazyLock<Value> = LazyLock::new(|| json::to_value(&Lab::default()));
 
 impl Lab {
     pub fn from_toml(text: &str) -> Result<Self, String> {
@@ -50,39 +36,6 @@ impl Lab {
         }
         let changed = Self::from_value(value).map_err(|fault| fault.message)?;
         Ok(Self { model: self.model.clone(), ..changed })
-    }
-
-    /// This lab with a variant's settings in place of its own, and without the experiment.
-    pub fn varied(&self, changes: &Value) -> Result<Self, String> {
-        let mut lab =
-            Self { variant: Vec::new(), check: Vec::new(), questions: Vec::new(), script: Vec::new(), ..self.clone() };
-        lab.prune();
-        let mut value = Self { model: None, ..lab }.to_value();
-        if let Some((key, _)) = changes.fields().find(|(key, _)| UNVARIED.contains(&key.as_str())) {
-            return Err(format!("A variant cannot set \"{key}\"."));
-        }
-        // A bare name is another model of the same server.
-        let renamed = changes["model"].as_str().zip(self.model.as_ref()).map(|(name, own)| own.renamed(name));
-        let is_bare =
-            changes["model"].as_str().is_some_and(|name| self.model.is_some() || Model::from_spelling(name).is_none());
-        value.merge(changes, if is_bare { &["name", "unset", "model"] } else { &["name", "unset"] });
-        changes["unset"].items().iter().for_each(|key| drop(value.unset(key.text())));
-        let varied = Self::from_value(value).map_err(|fault| fault.message)?;
-        Ok(Self { model: renamed.or(varied.model.clone()).or(self.model.clone()), ..varied })
-    }
-
-    /// A variant that gives these very settings, whatever the lab is changed to later.
-    pub fn as_variant(&self, name: &str) -> Value {
-        let mut lab = self.clone();
-        lab.prune();
-        let (set, defaults) = (lab.to_value(), &*DEFAULTS);
-        let unset = defaults
-            .fields()
-            .map(|(key, _)| key.as_str())
-            .filter(|key| set.get(key).is_none() && !UNVARIED.contains(key));
-        let mut variant = crate::object! {"name": name, "unset": unset.collect::<Value>()};
-        variant.merge(&set, &UNVARIED);
-        variant
     }
 
     /// What only a file is held to. In the page these pass through half-typed states, and are checked at the start.
@@ -130,7 +83,7 @@ impl Lab {
         value
     }
 
-    fn from_value(mut value: Value) -> Result<Self, Mismatch> {
+    pub(super) fn from_value(mut value: Value) -> Result<Self, Mismatch> {
         schema::check(&SCHEMA, &value, "setting").map_err(explain)?;
         let parts = ["variant", "check", "off", "tools"].map(|key| value[key].items().len()).iter().sum::<usize>()
             + value["tool"].fields().count();

@@ -1,7 +1,9 @@
 //! A lab: the settings of one experiment. `docs/lab-file.md` describes its file.
 
 mod check;
+pub mod questions;
 mod script;
+mod variant;
 mod write;
 
 pub use script::{ScriptCall, ScriptReply};
@@ -55,6 +57,9 @@ pub struct Lab {
     #[serde(rename = "loop")]
     pub own_loop: String,
     pub run_tools: RunTools,
+    /// Whether the person plays the model.
+    #[serde(skip_serializing_if = "is_default")]
+    pub you_play: bool,
     /// Whether a request holds what came before the latest user message.
     pub history: bool,
     /// For an experiment. Without any, the prompt is its one question.
@@ -97,6 +102,7 @@ impl Default for Lab {
             seed: 1,
             own_loop: String::new(),
             run_tools: RunTools::Auto,
+            you_play: false,
             history: true,
             questions: Vec::new(),
             repeats: 3,
@@ -137,7 +143,7 @@ impl Lab {
             lab.tools.sort();
             lab.off.sort();
             let mut settings = json::to_value(&lab);
-            let unsent = "title max_turns tool_timeout reply_timeout python loop run_tools questions repeats concurrency model variant check";
+            let unsent = "title max_turns tool_timeout reply_timeout python loop run_tools you_play questions repeats concurrency model variant check";
             unsent.split(' ').for_each(|key| drop(settings.unset(key)));
             settings
         };

@@ -1,10 +1,13 @@
 //! Plans, variants, checks and their results.
 
 use crate::support::*;
-use glassloop::insight::experiment::{Outcome, Plan};
+use glassloop::insight::experiment::{Experiment, Outcome, Plan, Summary, data_print};
+use glassloop::json::Json;
 use glassloop::lab::Lab;
+use glassloop::lab::questions::QuestionEditor;
 use glassloop::protocol::{Cause, Failure};
 use glassloop::run::Run;
+use glassloop::work::Work;
 
 const EXPERIMENT: &str = r#"
 model = "ollama:small"
@@ -92,4 +95,211 @@ fn a_variant_taken_from_a_lab_keeps_every_setting_when_the_lab_changes() {
         Lab { prompt: "Go.".into(), ..first }
     );
     assert_eq!(Lab::from_toml(&later.to_toml().unwrap()), Ok(later));
+}
+
+fn lab(toml: &str) -> Lab {
+    Lab::from_toml(&format!("{toml}\n")).unwrap()
+}
+
+fn variants(lab: &Lab) -> Vec<Lab> {
+    Plan::of(lab).unwrap().variants.into_iter().map(|(_, lab)| lab).collect()
+}
+
+#[test]
+fn a_variants_own_setting_wins_over_its_unset() {
+    let mut added = lab("prompt = 'Go.'");
+    added.add_variant();
+    added.variant[0].set("system", "Rhyme.".into());
+    added.system = "Later.".into();
+    assert_eq!(variants(&added)[0].system, "Rhyme.");
+    // As the first release stored it, with its model.
+    let stored = lab(
+        "prompt = 'Go.'\nmodel = 'ollama:new'\n[[variant]]\nunset = ['system']\nsystem = 'Rhyme.'\nmodel = { provider = 'ollama', name = 'old' }",
+    );
+    let own = variants(&stored).remove(0);
+    assert_eq!((own.system.as_str(), own.model.unwrap().name.as_str()), ("Rhyme.", "old"));
+}
+
+#[test]
+fn an_added_variant_follows_the_labs_model_and_keeps_the_rest() {
+    let mut first = lab("prompt = 'Go.'\nmodel = 'openai:a'\ntemperature = 1");
+    first.add_variant();
+    let later = Lab {
+        variant: first.variant,
+        ..lab("prompt = 'Go.'\nmodel = 'ollama:b'\nreply_timeout = 600\nencoding = 'euc-kr'")
+    };
+    assert_eq!(variants(&later), [lab("prompt = 'Go.'\nmodel = 'ollama:b'\nreply_timeout = 600\ntemperature = 1")]);
+}
+
+#[test]
+fn no_two_variants_share_a_name_and_twins_are_pointed_out() {
+    let mut own = lab("prompt = 'Go.'");
+    own.add_variant();
+    own.add_variant();
+    own.variant.remove(0);
+    own.add_variant();
+    assert_eq!(own.variant_names(), ["Variant 2", "Variant 3"]);
+    own.variant[1].set("name", "Variant 2 ".into());
+    assert_eq!(Plan::of(&own).unwrap().twins(), Some(["Variant 2", "Variant 2 (2)"]));
+    own.variant[1].set("system", "Rhyme.".into());
+    assert_eq!(Plan::of(&own).unwrap().twins(), None);
+}
+
+/// The question of each check, after the text of the field has been each of these in turn.
+fn checked_after(edits: &[&str]) -> Vec<String> {
+    let mut own = lab(
+        "questions = ['서울 날씨는?', 'What is 6*7?']\ncheck = [{ question = 1, no_call = false }, { question = 2, no_call = true }]",
+    );
+    let mut editor = QuestionEditor::new(&own);
+    for typed in edits {
+        editor.apply(&mut own, typed);
+    }
+    assert_eq!(editor.dropped_checks(&own), 2 - own.check.len());
+    own.check.iter().map(|check| own.questions[check["question"].as_u64().unwrap() as usize - 1].clone()).collect()
+}
+
+#[test]
+fn a_check_stays_with_its_question() {
+    let both = ["서울 날씨는?", "What is 6*7?"];
+    assert_eq!(checked_after(&["Hi\n\n서울 날씨는?\nWhat is 6*7?"]), both);
+    assert_eq!(
+        checked_after(&["Say hello to me서울 날씨는?\nWhat is 6*7?", "Say hello to me\n서울 날씨는?\nWhat is 6*7?"]),
+        both
+    );
+    assert_eq!(checked_after(&["What is 6*7?", "What is 6*7?\n서울 날씨는?"]), both);
+    assert_eq!(checked_after(&["What is 6*7?"]), ["What is 6*7?"]);
+    assert_eq!(checked_after(&["Hi\n서울 날씨는?\nWhat is 6*8?"]), ["서울 날씨는?", "What is 6*8?"]);
+    assert_eq!(
+        checked_after(&["B\nWhat is 6*7?", "Hello B\nWhat is 6*7?", "Hello \nB\nWhat is 6*7?"]),
+        ["B", "What is 6*7?"]
+    );
+}
+
+#[test]
+fn checks_follow_any_shuffle_of_questions_among_new_ones() {
+    for seed in 0..100 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut lines = vec!["서울 날씨는?", "What is 6*7?", "What is 6*9?", "", "Hi"];
+        let edits: Vec<String> = (0..4)
+            .map(|_| {
+                random.shuffle(&mut lines);
+                lines[random.usize(..3)..].join("\n")
+            })
+            .collect();
+        let last = lines.join("\n");
+        let edits: Vec<&str> = edits.iter().chain([&last]).map(String::as_str).collect();
+        assert_eq!(checked_after(&edits), ["서울 날씨는?", "What is 6*7?"], "{edits:?}");
+    }
+}
+
+#[test]
+fn a_blank_question_does_not_move_the_checks_after_it() {
+    let plan = Plan::of(&lab(
+        "questions = ['', 'Hi']\ncheck = [{ question = 1, no_call = false }, { question = 2, no_call = true }]",
+    ));
+    assert_eq!(plan.unwrap().checks, [serde_json::json!({"question": 1, "no_call": true})]);
+}
+
+#[test]
+fn a_tool_named_finish_is_a_tool_except_in_the_react_style() {
+    let tool = "[tool.finish]\nresult = 'Done.'\nparameters = { properties = { note = { type = 'string' } } }";
+    let passes = |run: &Run, check| glassloop::insight::check::passes(run, &check);
+    let mut native = begin(tool);
+    turn(&mut native, calls(&[("finish", "{}")]));
+    assert!(passes(&native, serde_json::json!({"called": "finish", "no_call": false})));
+    let mut react = begin(&format!("call_style = 'react'\nthought = false\n{tool}"));
+    turn(&mut react, calls(&[("act", r#"{"action": "finish", "action_input": "42"}"#)]));
+    assert!(passes(&react, serde_json::json!({"answer_contains": "42", "no_call": true})));
+}
+
+fn works(lab: &Lab) -> Vec<Work> {
+    variants(lab).into_iter().map(Work::from_lab).collect()
+}
+
+/// Its first runs were answered, failed, stopped and answered, and the rest were never sent.
+fn interrupted(lab: &Lab) -> (Experiment, Vec<Run>) {
+    let plan = Plan::of(lab).unwrap();
+    let mut experiment = Experiment { data_print: data_print(&works(lab)), ..plan.start("id".into(), 7) };
+    let mut runs: Vec<Run> = plan.labs().map(|lab| begin_with(&Work::from_lab(lab).settings())).take(4).collect();
+    turn(&mut runs[0], text("42"));
+    runs[1].give_up(0, Failure::new(Cause::RateLimited, "Slow down."));
+    runs[2].stop(0, "");
+    turn(&mut runs[3], text("Hi"));
+    for (number, run) in runs.iter().enumerate() {
+        experiment.record(number, Outcome::of(run, &plan.checks, experiment.trials[number].question));
+    }
+    runs.resize(plan.runs(), Run::default());
+    (experiment, runs)
+}
+
+#[test]
+fn an_experiment_goes_on_with_its_finished_runs_scored_by_the_present_checks() {
+    let first = lab(EXPERIMENT);
+    let (experiment, runs) = interrupted(&first);
+    let later =
+        Lab { concurrency: 1, title: "New".into(), check: lab("[[check]]\nanswer_contains = '42'").check, ..first };
+    let next = experiment.continued(&Plan::of(&later).unwrap(), &works(&later), &runs).unwrap();
+    let kept =
+        next.trials.iter().enumerate().filter_map(|(number, trial)| Some((number, trial.outcome.as_ref()?.passed)));
+    assert_eq!(kept.collect::<Vec<_>>(), [(0, Some(true)), (3, Some(false))]);
+    assert_eq!((next.id.as_str(), next.started, next.is_unfinished(), next.fits(&later)), ("id", 7, true, true));
+}
+
+#[test]
+fn an_experiment_does_not_go_on_with_other_settings() {
+    let first = lab(EXPERIMENT);
+    let (experiment, runs) = interrupted(&first);
+    let of_first_release = Experiment { print: String::new(), data_print: String::new(), ..experiment.clone() };
+    for (later, named, still_fits) in [
+        (Lab { system: "Rhyme.".into(), ..first.clone() }, "(system)", false),
+        (Lab { model: lab("model = 'ollama:other'").model, ..first.clone() }, "(model)", true),
+        (Lab { temperature: None, ..first.clone() }, "\"Variant 2\", these settings changed (temperature)", false),
+        (Lab { repeats: 3, ..first.clone() }, "the repeats", false),
+        (Lab { questions: vec!["Hello".into(), "=1+1".into()], ..first.clone() }, "The questions", false),
+    ] {
+        for earlier in [&experiment, &of_first_release] {
+            let refusal = earlier.continued(&Plan::of(&later).unwrap(), &works(&later), &runs).unwrap_err();
+            assert!(refusal.contains(named), "{refusal}");
+        }
+        assert_eq!(experiment.fits(&later), still_fits, "{named}");
+    }
+    let sampled: Vec<Work> = works(&first).into_iter().map(|work| Work { sample_weather: true, ..work }).collect();
+    assert!(experiment.continued(&Plan::of(&first).unwrap(), &sampled, &runs).unwrap_err().contains("sample weather"));
+}
+
+#[test]
+fn outcomes_that_were_stored_one_by_one_make_the_experiment_whole() {
+    let own = lab(EXPERIMENT);
+    let (experiment, _) = interrupted(&own);
+    let mut record = Plan::of(&own).unwrap().start("id".into(), 7);
+    record.take_stored(experiment.trials.iter().rev().filter(|trial| trial.outcome.is_some()).cloned().collect());
+    assert_eq!(record.trials, experiment.trials);
+}
+
+#[test]
+fn going_on_from_one_run_leaves_the_experiment_as_it_was_set_up() {
+    let first = lab(EXPERIMENT);
+    let (experiment, runs) = interrupted(&first);
+    for run in &runs[..2] {
+        let later = first.going_on_from(&run.settings().lab);
+        assert_eq!(later.tools, run.settings().lab.tools);
+        assert!(
+            experiment.continued(&Plan::of(&later).unwrap(), &works(&later), &runs).is_ok() && experiment.fits(&later)
+        );
+    }
+}
+
+#[test]
+fn a_summary_counts_the_most_frequent_answer_first_in_whatever_order_runs_end() {
+    let mut answers = ["a", "b", "B.", "c", "C", "c!"];
+    for seed in 0..20 {
+        fastrand::Rng::with_seed(seed).shuffle(&mut answers);
+        let mut summary = Summary::default();
+        for answer in answers {
+            summary.add(&Outcome { answer: Some(answer.into()), tokens: 10, ..Outcome::default() });
+        }
+        let counts: Vec<_> =
+            summary.answers.iter().map(|(text, times)| format!("{times}{}", &text.to_lowercase()[..1])).collect();
+        assert_eq!((counts.join(" ").as_str(), summary.mean_tokens()), ("3c 2b 1a", 10));
+    }
 }

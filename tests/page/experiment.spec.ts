@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { expect, test } from "../support/fixtures";
-import { asks, json, type Received, says } from "../support/model";
+import { asks, json, type Received, rateLimited, says } from "../support/model";
 
 /** Uses its tool only when the system prompt asks it to. */
 function obedient({ body: { messages } }: Received) {
@@ -49,6 +49,7 @@ test("variants by questions by repeats: set up, run, scored, opened, kept and ex
   ]);
   await cells.nth(2).getByRole("button", { name: "#2" }).click();
   await expect(app.results).toContainText("6*7 = 42");
+  await app.press("Go on from this run");
   await app.ask("And?", "Answered in 3");
   expect(model.requests.at(-1)?.body.messages[0].content).toBe("Use tools.");
 });
@@ -69,4 +70,89 @@ test("Stop keeps the finished runs, and a wrong key ends the rest at once", asyn
   await expect(app.alert).toContainText("Wrong key.");
   expect(model.requests).toHaveLength(3);
   await expect(app.field("Results of").getByRole("option")).toHaveCount(2);
+});
+
+test("an experiment goes on after a failure, Stop and a reload, and never with other settings", async ({
+  app,
+  model,
+  page,
+}) => {
+  model.replies = [says("One."), json(401, { error: { message: "Wrong key." } })];
+  await app.openLab(`prompt = "Go."\nsystem = "First."\nrepeats = 4\nconcurrency = 1${model.toml()}`);
+  await app.press("Experiment");
+  await app.press("Start the experiment");
+  await expect(app.alert).toContainText("Wrong key.");
+
+  model.replies = [says("Two."), { body: ": wait\n\n", hold: true }];
+  await app.press("Continue the experiment");
+  await expect.poll(() => model.requests.length).toBe(4);
+  await app.press("Stop the experiment");
+  await page.reload();
+  await app.press("Experiment");
+  await expect(page.getByText("2 of 4 runs done")).toBeVisible();
+
+  await app.unfold("Instructions and limits");
+  await app.field("System prompt").fill("Second.");
+  await app.press("Continue the experiment");
+  await expect(app.alert).toContainText("changed (system)");
+  await app.field("System prompt").fill("First.");
+  model.replies = [says("Three."), says("Four.")];
+  await app.press("Continue the experiment");
+  await expect(page.getByRole("row", { name: "Go." })).toContainText(/4 distinct answers.*One.*Two.*Three.*Four/);
+  await expect(app.button("Continue the experiment")).toBeHidden();
+  expect(model.requests).toHaveLength(6);
+});
+
+for (const isExposed of [true, false]) {
+  test(`120 runs behind a rate limit all finish, with Retry-After ${isExposed ? "exposed" : "hidden"}`, async ({
+    app,
+    model,
+    page,
+  }) => {
+    test.setTimeout(90_000);
+    const limited = rateLimited(800, isExposed, () => says("Yes."));
+    const refusal = json(400, { error: { message: "Unsupported parameter: temperature" } });
+    model.replies = Array(400).fill(({ body }: Received) => ("temperature" in body ? refusal : limited()));
+    await app.openLab(`prompt = "Go."\ntemperature = 0\nrepeats = 120\nconcurrency = 8${model.toml()}`);
+    await app.press("Experiment");
+    await app.press("Start the experiment");
+    await expect(page.getByText("The experiment waits")).toBeVisible();
+    await page.getByText("120× Yes.").waitFor();
+    expect(model.requests.filter(({ body }) => "temperature" in body)).toHaveLength(1);
+    // At most eight are refused at the first window's end, and after that one or two a window.
+    expect(model.requests.length).toBeLessThanOrEqual(1 + 120 + 8 + 2 * 11);
+  });
+}
+
+test("variants send what they show, checks stay with their question, and looking at a run changes nothing", async ({
+  app,
+  model,
+  page,
+}) => {
+  model.replies = Array(4).fill(({ body }: Received) => says(body.messages.at(-1).content));
+  const check = '[[check]]\nquestion = 1\nanswer_contains = "Seoul"';
+  await app.openLab(`questions = ["Say Seoul"]\nrepeats = 1\nconcurrency = 1${model.toml()}${check}`);
+  await app.press("Experiment");
+  await app.unfold("Questions, variants and checks");
+  await app.field("Questions").press("Control+Home");
+  await app.field("Questions").pressSequentially("Say hi\n");
+  await expect(page.getByText("Passes if for question 2")).toBeVisible();
+  for (const _ of [1, 2]) await app.press("Add the current settings as a variant");
+  const prompts = page.getByRole("textbox", { name: "Variant's system prompt" });
+  await prompts.first().fill("Rhyme.");
+  await prompts.last().fill("Shout.");
+  await app.set("Model", "other-model");
+  await app.press("Start the experiment");
+  await expect(page.getByText("4 of 4 runs done")).toBeVisible();
+  const sent = model.requests.slice(0, 2).map(({ body }) => [body.model, body.messages[0].content]);
+  expect(sent).toEqual([
+    ["other-model", "Rhyme."],
+    ["other-model", "Shout."],
+  ]);
+
+  const before = await app.stored();
+  await page.getByRole("button", { name: "#1 ✓" }).last().click();
+  await expect(app.timeline).toContainText(/Shout\..*Say Seoul/);
+  await expect(app.status).toHaveText("Ready");
+  expect(await app.stored()).toBe(before);
 });

@@ -50,6 +50,20 @@ export const json = (status: number, body: object): Reply => ({
   body: JSON.stringify(body),
 });
 
+/** Gives `reply` ten times a window, and HTTP 429 otherwise. A page can read Retry-After only if it is exposed. */
+export function rateLimited(windowMs: number, exposesRetryAfter: boolean, reply: () => Reply): () => Reply {
+  let [windowEnd, taken] = [0, 0];
+  return () => {
+    if (Date.now() >= windowEnd) [windowEnd, taken] = [Date.now() + windowMs, 0];
+    if (taken++ < 10) return reply();
+    const headers = {
+      "retry-after": `${Math.ceil((windowEnd - Date.now()) / 1000)}`,
+      "access-control-expose-headers": exposesRetryAfter ? "retry-after" : "",
+    };
+    return { ...json(429, { error: { message: "Slow down.", code: "rate_limit_exceeded" } }), headers };
+  };
+}
+
 /** A stand-in for a model's server, which gives `replies` in order. */
 export async function standInModel() {
   const model = {

@@ -1,7 +1,9 @@
 //! An experiment's questions, variants and checks. They are settings of the lab.
 
 use crate::insight::check::describe;
+use crate::insight::experiment::changed_settings;
 use crate::json::{self, Json, Value};
+use crate::lab::questions::QuestionEditor;
 use crate::object;
 use crate::ui::app::App;
 use crate::ui::settings_panel::checked;
@@ -19,31 +21,31 @@ pub fn view(app: App) -> AnyView {
             group("head", [span("", &format!("Passes if {}", describe(check))), remove(position)])
         }))
     };
-    // A question from a lab file may have several lines. It shows as one, and keeps them unless it is edited.
-    let opened = app.work.read().lab.questions.clone();
-    let typed = opened.iter().map(|question| question.replace('\n', " ")).collect::<Vec<_>>().join("\n");
-    let set_questions = move |typed: String| {
-        let question =
-            |line: &str| opened.iter().find(|own| own.replace('\n', " ") == line).cloned().unwrap_or(line.into());
-        app.edit(|work| {
-            work.lab.questions = typed.lines().filter(|line| !line.trim().is_empty()).map(question).collect()
-        });
+    let (editor, typed) =
+        app.work.with(|work| (RwSignal::new(QuestionEditor::new(&work.lab)), QuestionEditor::text(&work.lab)));
+    let set_questions = move |typed: String| app.edit(|work| editor.write().apply(&mut work.lab, &typed));
+    let dropped = move || match editor.read().dropped_checks(&app.work.read().lab) {
+        0 => nothing(),
+        number => paragraph(
+            "note",
+            &format!(
+                "Removed with a question: {}. Put the question back to undo that.",
+                crate::words::count(number, "check")
+            ),
+        ),
     };
     group(
         "stack",
         [
             questions.view(move || typed.clone(), set_questions),
+            announced(live(dropped)),
             group("pairs", [number("Repeats", "repeats"), number("Runs at a time", "concurrency")]),
             paragraph("title", "Variants"),
             hint(
-                "Set up the model, the tools and their descriptions in the settings, then add them here. Change them and add them again for the next variant.",
+                "Set up the tools and their descriptions in the settings, then add them here. Change them and add them again for the next variant. A variant uses the lab's model until you give it its own.",
             ),
             keyed(move || variants().to_string(), move || all((0..variants()).map(|position| variant(app, position)))),
-            button("Add the current settings as a variant", "", move || {
-                app.edit(|work| {
-                    work.lab.variant.push(work.lab.as_variant(&format!("Variant {}", work.lab.variant.len() + 1)))
-                })
-            }),
+            button("Add the current settings as a variant", "", move || app.edit(|work| work.lab.add_variant())),
             paragraph("title", "Checks"),
             live(checks),
             more("Add a check", move || new_check(app)),
@@ -57,8 +59,17 @@ fn variant(app: App, position: usize) -> AnyView {
     let set = move |key: &str, value: Value| {
         app.edit(|work| work.lab.variant.get_mut(position).map_or((), |variant| variant.set(key, value)))
     };
-    let set_model =
-        move |typed: String| set("model", json::to_value(&varied().model.unwrap_or_default().renamed(&typed)));
+    let keep_model = move |model: Option<crate::protocol::Model>| match model {
+        Some(model) => set("model", json::to_value(&model)),
+        None => app.edit(|work| drop(work.lab.variant.get_mut(position).map(|variant| variant.unset("model")))),
+    };
+    let set_model = move |typed: String| {
+        keep_model((!typed.trim().is_empty()).then(|| varied().model.unwrap_or_default().renamed(&typed)))
+    };
+    let differences = move || match changed_settings(&varied(), &app.work.read().lab)[..] {
+        [] => nothing(),
+        ref keys => hint(&format!("Differs from the lab in: {}", keys.join(", "))),
+    };
     let tools = move || {
         let (lab, found) = (varied(), app.work.read().found.clone());
         let names = crate::tools::toolset::offered(&lab, &found).into_iter().map(|tool| {
@@ -85,8 +96,15 @@ fn variant(app: App, position: usize) -> AnyView {
                         .view(move || varied().model.unwrap_or_default().name, set_model),
                 ],
             ),
+            toggle(
+                Toggle::Checkbox,
+                "Keep this model when the lab's changes",
+                move || own().get("model").is_some(),
+                move |on| keep_model(varied().model.filter(|_| on)),
+            ),
             Field { rows: 2, ..Field::new("Variant's system prompt") }
                 .view(move || varied().system, move |typed| set("system", typed.into())),
+            live(differences),
             group(
                 "head",
                 [

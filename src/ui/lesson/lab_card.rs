@@ -11,7 +11,8 @@ use crate::ui::app::App;
 use crate::ui::debugger::{experiment, experiment_results};
 use crate::ui::widgets::*;
 use crate::ui::{
-    composer, database_panel, earlier, frame, model_panel, python_panel, settings_panel, timeline, tools_panel,
+    composer, database_panel, earlier, frame, model_panel, python_panel, settings_panel, timeline, tool_details,
+    tools_panel,
 };
 use crate::words::{count, excerpt};
 use leptos::prelude::*;
@@ -161,10 +162,14 @@ fn trials(app: App, pass: usize) -> AnyView {
     };
     let score = move || {
         let experiment = app.experiment.read();
-        let is_done =
-            pass > 0 && !experiment.trials.is_empty() && experiment.trials.iter().all(|trial| trial.outcome.is_some());
-        let text = format!("{} of {} pass. You need {pass}.", experiment.passed(), experiment.trials.len());
-        when(is_done, || paragraph(if experiment.passed() >= pass { "title success" } else { "title note" }, &text))
+        let is_done = app.experiment_task.read().is_none()
+            && pass > 0
+            && !experiment.trials.is_empty()
+            && experiment.trials.iter().all(|trial| trial.outcome.is_some());
+        when(is_done, || {
+            let text = format!("{} of {} pass. You need {pass}.", experiment.passed(), experiment.trials.len());
+            paragraph(if experiment.passed() >= pass { "title success" } else { "title note" }, &text)
+        })
     };
     let is_recorded = move || app.work.read().source == Source::Recording;
     group(
@@ -173,6 +178,7 @@ fn trials(app: App, pass: usize) -> AnyView {
             live(move || plan(app)),
             show(is_recorded, recorded),
             show(move || !is_recorded(), move || experiment::controls(app)),
+            show(move || !app.driver.toolbox.questions.read().is_empty(), move || tool_details::question(app)),
             experiment_results::view(app),
             announced(live(score)),
         ],
@@ -184,10 +190,10 @@ fn plan(app: App) -> AnyView {
     let lab = &app.work.read().lab;
     let line = |name: &str, text: &str| group("line", [span("who", name), long_text("plain", text)]);
     let questions = if lab.questions.is_empty() { std::slice::from_ref(&lab.prompt) } else { &lab.questions };
-    let variants = lab.variant.iter().map(|variant| {
+    let variants = lab.variant_names().into_iter().zip(&lab.variant).map(|(name, variant)| {
         let changes = variant.fields().filter(|(key, _)| *key != "name").flat_map(|(key, value)| spelled(key, value));
         let changes = Some(changes.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty());
-        line(variant["name"].text(), &changes.unwrap_or("no change".into()))
+        line(&name, &changes.unwrap_or("no change".into()))
     });
     group("seen plan", questions.iter().take(20).map(|text| line("Question", text)).chain(variants))
 }
