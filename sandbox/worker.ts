@@ -1,21 +1,23 @@
 // Runs Pyodide in the sandbox. Its origin is null, so the page sends every file in as bytes.
-import type { loadPyodide } from "pyodide";
+// Its two modules are bundled in, because WebKit lets such a worker import nothing from a blob.
+import { loadPyodide } from "pyodide";
+import createPyodideModule from "pyodide/pyodide.asm.mjs";
 
 type Handle = (request: string) => Promise<string>;
 
-const scriptUrl = (bytes: ArrayBuffer): string => URL.createObjectURL(new Blob([bytes], { type: "text/javascript" }));
-
 /** `files` are in the order of `FILES` in src/browser/sandbox.rs. */
 async function start(files: ArrayBuffer[], page: object): Promise<Handle> {
-  const [loader, runtime, wasm, library, lock, packages] = files;
+  const [wasm, library, lock, packages] = files;
+  // Pyodide only logs a binary that does not compile, and then waits for ever.
+  if (!WebAssembly.validate(wasm)) throw new Error("Python's binary is damaged, or too new for this browser.");
   // Pyodide fetches these two itself, and takes no bytes for them.
   const realFetch = fetch;
   self.fetch = async (url) =>
     new Response(String(url).endsWith(".wasm") ? wasm : library, { headers: { "content-type": "application/wasm" } });
-  const pyodide = await ((await import(scriptUrl(loader))).loadPyodide as typeof loadPyodide)({
+  const pyodide = await loadPyodide({
     indexURL: "https://pyodide.invalid/",
     lockFileContents: new TextDecoder().decode(lock),
-    createPyodideModule: (await import(scriptUrl(runtime))).default,
+    createPyodideModule,
   });
   self.fetch = realFetch;
   pyodide.FS.writeFile("/packages.zip", new Uint8Array(packages));

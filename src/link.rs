@@ -1,10 +1,12 @@
 //! Work inside a link's fragment, which no server sees: `#work=VERSION.DATA`, where the data is deflated text in base64url.
 
+pub mod files;
+
 use crate::json::{self, Json};
 use crate::lab::Lab;
 use crate::limits::LINK;
 use crate::object;
-use crate::run::Run;
+use crate::run::{Event, Run};
 use crate::work::Work;
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -17,6 +19,8 @@ const VERSION: u32 = 1;
 
 /// Mail and chat programs cut longer links.
 pub const LONGEST_TO_SEND: usize = 32_000;
+/// What the largest QR code holds.
+pub const LONGEST_TO_SCAN: usize = 2953;
 /// Browsers refuse longer addresses.
 pub const LONGEST_TO_OPEN: usize = 1_000_000;
 
@@ -64,6 +68,18 @@ pub fn open(fragment: &str) -> Result<(Work, Run), String> {
         },
     };
     Ok((work, run.unwrap_or_default()))
+}
+
+/// Whether a link to this hosted file gives all that `shared` would: the same lab, and the same run if there is one.
+pub fn is_hosted((file, file_run): &(Work, Run), work: &Work, run: Option<&Run>) -> bool {
+    let has_same_model = file.lab.model.is_none() || file.lab.model == work.lab.model;
+    let has_same_lab = Lab { model: file.lab.model.clone(), ..work.lab.clone() } == file.lab;
+    // Opening a run that was under way adds a stop to it.
+    let is_same_run = |run: &Run| {
+        file_run.begins(run)
+            && run.log()[file_run.log().len()..].iter().all(|entry| matches!(entry.event, Event::Stop { .. }))
+    };
+    has_same_lab && has_same_model && file.source == work.source && run.is_none_or(is_same_run)
 }
 
 /// None if the link is too long for one.

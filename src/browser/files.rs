@@ -1,6 +1,6 @@
 //! Files in and out: from a URL, from the user's disk, and as downloads.
 
-use super::{describe, http, time};
+use super::{describe, http, offline, time};
 use crate::limits::Limit;
 use leptos::prelude::{document, window};
 use wasm_bindgen::{JsCast, JsValue};
@@ -17,7 +17,10 @@ pub async fn fetch(url: &str, limit: Limit) -> Result<Vec<u8>, String> {
     let request = http::Request { url, headers: &[("accept", "text/plain, */*".into())], ..http::Request::default() };
     let response = time::within(http::STALL_SECONDS, request.send()).await.and_then(Result::ok).ok_or(unreachable)?;
     match response.status() {
-        200 => response.bytes(limit, &|_| {}).await.inspect(|bytes| super::offline::remember(url, bytes.len())),
+        200 => {
+            offline::needs_file(url);
+            response.bytes(limit, &|_| {}).await
+        }
         status => Err(format!("Its server answered HTTP {status}.")),
     }
 }

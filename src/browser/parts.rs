@@ -7,14 +7,22 @@
 use futures::future::LocalBoxFuture;
 use wasm_bindgen::prelude::*;
 
-#[wasm_bindgen(inline_js = "export const asset = (file) => new URL(file, import.meta.url).href;
-export const load = (file) => import(asset(file));")]
+const MISSING: &str = "A part of Glassloop could not be fetched. Check your connection, then try again or reload.";
+
+// The build points this name at `part_loader.ts`.
+#[wasm_bindgen(module = "part-loader")]
 extern "C" {
     /// The address of a file of this release.
     pub fn asset(file: &str) -> String;
     /// Imports one of this release's JavaScript modules.
     #[wasm_bindgen(catch)]
     pub async fn load(file: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = startWorker)]
+    pub fn start_worker(name: &str) -> Result<web_sys::Worker, JsValue>;
+    #[wasm_bindgen(js_name = noteFailure)]
+    fn note_failure();
+    #[wasm_bindgen(js_name = isReplaced)]
+    async fn is_replaced() -> JsValue;
 }
 
 /// Calls a function of one of this release's modules, and awaits it if it is async.
@@ -28,10 +36,21 @@ pub async fn call(file: &str, function: &str, arguments: &[JsValue]) -> Result<J
 
 pub type Loading<F> = LocalBoxFuture<'static, Result<F, String>>;
 
-/// Says that a file of this release is out of reach. If a new release has taken its place, the page reloads.
+/// Says that a file of this release is out of reach or damaged. If a new release has taken its place, the page reloads.
 pub fn missing() -> String {
-    wasm_bindgen_futures::spawn_local(super::offline::reload_if_outdated());
-    "A part of Glassloop could not be fetched. Check your connection, or reload: your work is saved.".into()
+    note_failure();
+    wasm_bindgen_futures::spawn_local(async {
+        // Work is stored as it happens, so a reload loses none, unless storing has failed.
+        if is_replaced().await.is_truthy() && !super::store::has_failed() {
+            leptos::prelude::window().location().reload().ok();
+        }
+    });
+    MISSING.into()
+}
+
+/// Whether this reason comes from `missing`. That is the page's own fault, and nothing for a model to read.
+pub fn is_missing(reason: &str) -> bool {
+    reason.contains(MISSING)
 }
 
 /// `on_demand!(part, fn(A) -> B, function)` is a future of that function, which lives in the file named `part`.

@@ -1,7 +1,7 @@
 //! A worker that is asked things in JSON, and that ends when it is dropped.
 
-use super::describe;
-use super::parts::{asset, missing};
+use super::parts::{missing, start_worker};
+use super::{describe, offline};
 use crate::json::{self, Json, Value};
 use async_lock::{Mutex, MutexGuardArc};
 use futures::StreamExt;
@@ -10,7 +10,7 @@ use gloo_events::EventListener;
 use js_sys::Array;
 use std::sync::Arc;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{EventTarget, MessageEvent, MessagePort, Worker, WorkerOptions, WorkerType};
+use web_sys::{EventTarget, MessageEvent, MessagePort};
 
 /// More than any answer needs. A student's code can post whatever it likes.
 const LONGEST_MESSAGE: u32 = 16 << 20;
@@ -27,9 +27,9 @@ pub struct Remote {
 
 impl Remote {
     pub fn worker(file: &str) -> Result<Self, String> {
-        let options = WorkerOptions::new();
-        options.set_type(WorkerType::Module);
-        let worker = Worker::new_with_options(&asset(file), &options).map_err(describe)?;
+        let name = file.trim_end_matches(".js");
+        offline::needs_worker(name);
+        let worker = start_worker(name).map_err(describe)?;
         Ok(Self::new(worker.clone().into(), Box::new(move || worker.terminate())))
     }
 

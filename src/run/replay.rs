@@ -1,6 +1,6 @@
 //! A run shown again, a move at a time. Its events are copied as they are, so nothing is sent and nothing runs.
 
-use super::{Entry, Event, Run, State, Step};
+use super::{Entry, Event, Run, Source, State, Step};
 
 /// Who acts next.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +42,23 @@ impl Run {
             Event::Loop(step) => matches!(**step, Step::Execute { .. }),
             Event::Message(_) | Event::Request(_) | Event::Reply(_) | Event::Failure(_) | Event::Stop { .. } => true,
         }
+    }
+
+    /// The first row that the last move has added. None if it has only filled results into a row that was there.
+    pub fn first_row_of_last_move(&self) -> Option<usize> {
+        let before = self.move_before(self.log.len());
+        Some(self.rows.partition_point(|row| row.event < before)).filter(|first| *first < self.rows.len())
+    }
+
+    /// Whether it has failed or was stopped, and can go on from there. A script and a student's loop can only start over.
+    pub fn can_retry(&self, source: Source) -> bool {
+        matches!(self.state(), State::Failed | State::Stopped)
+            && matches!(source, Source::Model | Source::Person)
+            && !self.is_own_loop()
+    }
+
+    pub fn can_have_more_turns(&self, source: Source) -> bool {
+        self.state() == State::TurnLimit && source != Source::Recording && !self.is_own_loop()
     }
 
     pub fn holder(&self) -> Holder {

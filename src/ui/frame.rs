@@ -2,16 +2,18 @@
 
 use super::app::{App, Shell};
 use super::widgets::*;
-use crate::browser::{embed, offline, parts, query, time};
+use crate::browser::{embed, offline, parts, query, site, time};
 use crate::insight::transcript;
+use crate::on_demand;
 use crate::run::Run;
-use crate::{on_demand, panel};
+use crate::words::excerpt;
+use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
 use std::sync::Arc;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 
-/// The service worker starts this long after a result, and four times as long after the page if there is none.
+/// The service worker starts once nothing has happened for this long.
 const QUIET_MS: u32 = 3000;
 
 /// `content` goes into the page's `main`.
@@ -49,8 +51,7 @@ pub fn page(
             }),
         );
         let is_presenting = move || shell.presented.read().is_some();
-        let presenter =
-            move || shell.presented.get().map_or_else(nothing, |app| panel!(panels, super::presenter::view, app));
+        let presenter = move || shell.presented.get().map_or_else(nothing, presenter);
         let class = format!("page {class} {}", if query("embed").is_some() { "embedded" } else { "" });
         let heading = move || Some(title.get()).filter(|title| !title.is_empty()).unwrap_or("Playground".into());
         view! {
@@ -67,6 +68,19 @@ pub fn page(
         .into_any()
     }
     erased(shell, class, Arc::new(title), actions, content)
+}
+
+/// If its code cannot be fetched the page comes back, since nothing else would lead there.
+fn presenter(app: App) -> AnyView {
+    let loading = async move {
+        let view = on_demand!(panels, fn(App) -> AnyView, super::presenter::view).await;
+        if let Err(reason) = &view {
+            app.problem.set(reason.clone());
+            app.shell.presented.set(None);
+        }
+        view
+    };
+    deferred(Box::pin(loading), move |view| view(app))
 }
 
 pub fn close_menu() {
@@ -142,10 +156,10 @@ pub fn recording<'a>(runs: impl Iterator<Item = &'a Run>) -> String {
 /// Starts the service worker once the page has nothing better to do.
 pub fn keep_offline_when_idle(has_result: impl Fn() -> bool + 'static, is_busy: impl Fn() -> bool + 'static) {
     spawn_local(async move {
-        for round in 1.. {
-            let had_result = has_result();
+        loop {
+            let (had_result, was_busy) = (has_result(), is_busy());
             time::sleep(QUIET_MS).await;
-            if (had_result || round >= 4) && !is_busy() {
+            if has_result() == had_result && !was_busy && !is_busy() {
                 break;
             }
         }
@@ -153,8 +167,9 @@ pub fn keep_offline_when_idle(has_result: impl Fn() -> bool + 'static, is_busy: 
     });
 }
 
-async fn keep_offline(everything: bool, status: Option<RwSignal<String>>) -> Result<(), String> {
-    type Keep = fn(bool, Option<RwSignal<String>>) -> futures::future::LocalBoxFuture<'static, Result<(), String>>;
+/// Gives the files that could not be kept.
+async fn keep_offline(everything: bool, status: Option<RwSignal<String>>) -> Result<Vec<String>, String> {
+    type Keep = fn(bool, Option<RwSignal<String>>) -> LocalBoxFuture<'static, Result<Vec<String>, String>>;
     // Only something that the person has asked for may reload their page.
     let missing = if everything { parts::missing } else { String::new };
     let keep = on_demand!(
@@ -168,14 +183,24 @@ async fn keep_offline(everything: bool, status: Option<RwSignal<String>>) -> Res
     keep.await?(everything, status).await
 }
 
+async fn keep_everything(status: RwSignal<String>) -> Result<String, String> {
+    type Survey = fn() -> LocalBoxFuture<'static, ()>;
+    on_demand!(course, Survey, || Box::pin(super::lesson::catalogue::need_all())).await?().await;
+    let missed = keep_offline(true, Some(status)).await?;
+    if missed.is_empty() {
+        return Ok("Ready for use with no network, SQLite and Python included.".into());
+    }
+    let names: Vec<&str> = missed.iter().map(|url| url.strip_prefix(&site()).unwrap_or(url)).collect();
+    Err(format!("All is kept except these, which could not be fetched or stored: {}", excerpt(&names.join(", "), 300)))
+}
+
 /// One press fetches all that a lecture with no network needs.
 pub fn offline_button() -> AnyView {
     let status = RwSignal::new(String::new());
     let fetch = move || {
         status.set("Fetching…".into());
         spawn_local(async move {
-            let ready = "Ready for use with no network, SQLite and Python included.";
-            status.try_set(keep_offline(true, Some(status)).await.err().unwrap_or(ready.into()));
+            status.try_set(keep_everything(status).await.unwrap_or_else(|reason| reason));
         });
     };
     all([button("Keep everything offline (9 MB)", "", fetch), announced(live(move || hint(&status.read())))])

@@ -76,6 +76,10 @@ pub fn mount() {
 }
 
 async fn open(shell: Shell, owner: Owner) -> Result<Box<dyn FnOnce() -> AnyView>, String> {
+    // The pages with labs wait until those are idle.
+    if query("grade").or(query("author")).is_some() {
+        frame::keep_offline_when_idle(|| true, || false);
+    }
     let page: Page = if query("grade").is_some() {
         on_demand!(grading, Page, |shell, owner| Box::pin(grading::open(shell, owner))).await?
     } else if ["lesson", "lessons", "author"].into_iter().any(|name| query(name).is_some()) {

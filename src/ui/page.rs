@@ -8,7 +8,7 @@ use super::{
     tools_panel,
 };
 use crate::browser::embed::{self, Freedom};
-use crate::browser::{Shelf, files, query};
+use crate::browser::{Shelf, files, offline, query};
 use crate::on_demand;
 use crate::run::Source;
 use leptos::prelude::*;
@@ -26,6 +26,9 @@ pub fn page(app: App) -> AnyView {
             );
         });
     });
+    // Files that were dropped in are stored, and have no address.
+    let work = app.work.get_untracked();
+    offline::needs_lab(&work.lab, if work.files.is_null() { &work.address } else { "" });
     frame::keep_offline_when_idle(move || untrack(|| app.has_begun()), move || untrack(|| app.driver.is_running()));
     come_back_as_it_was(app);
     // The key's field must stay in view, and so must code that is the student's to write.
@@ -94,10 +97,10 @@ fn notices(app: App) -> AnyView {
     )
 }
 
-/// A slide unloads its iframe when it is left. The work is saved anyway, and this keeps the view.
+/// A reload stays in the presenter. An embed keeps its tab too, since a slide unloads its iframe when it is left.
 fn come_back_as_it_was(app: App) {
     let key = format!("view {}", app.store().place());
-    let was = Shelf::Tab.get(&key).filter(|_| embed::is_framed()).unwrap_or_default();
+    let was = Shelf::Tab.get(&key).filter(|was| embed::is_framed() || was == "presenter").unwrap_or_default();
     if was == "presenter" || was.is_empty() && query("present").is_some() {
         app.present();
     }
@@ -106,7 +109,7 @@ fn come_back_as_it_was(app: App) {
     Effect::new(move |first: Option<()>| {
         let view =
             if app.shell.presented.read().is_some() { "presenter".into() } else { (app.tab.get() as u8).to_string() };
-        if first.is_some() && embed::is_framed() {
+        if first.is_some() {
             Shelf::Tab.set(&key, &view);
         }
     });

@@ -1,10 +1,13 @@
 //! A lab, or a lab and its run, as a link, a QR code and an iframe.
 
 use super::app::App;
+use super::opening::Kind;
 use super::widgets::*;
 use crate::browser::{files, query, site, store, time};
 use crate::link;
 use crate::protocol::escape;
+use crate::run::Run;
+use crate::work::Work;
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
@@ -15,9 +18,24 @@ pub fn view(app: App) -> AnyView {
         let run = with_run.get().then(|| app.driver.run.read());
         link::pack(&app.keys.blanked(link::shared(&app.work.read(), run.as_deref())?))
     });
-    let url = move |embed: &str| {
-        let options = [embed, &settings.get(), if presents.get() { "present" } else { "" }].map(String::from);
-        Ok::<_, String>(address(app, &options) + &fragment.get()?)
+    let options_with =
+        move |embed: &str| [embed, &settings.get(), if presents.get() { "present" } else { "" }].map(String::from);
+    let copy = move |embed: &str| Ok::<_, String>(address(app, &options_with(embed)) + &fragment.get()?);
+    let is_long = Memo::new(move |_| !copy("").is_ok_and(|link| link.len() <= link::LONGEST_TO_SCAN));
+    let file = hosted_file(app, is_long);
+    let is_hosted = Memo::new(move |_| {
+        let run = with_run.get().then(|| app.driver.run.read());
+        is_long.get()
+            && file.read().as_ref().is_some_and(|file| link::is_hosted(file, &app.work.read(), run.as_deref()))
+    });
+    let url =
+        move |embed: &str| if is_hosted.get() { Ok(hosted_address(app, &options_with(embed))) } else { copy(embed) };
+    let about = move || {
+        hint(if is_hosted.get() {
+            "A copy would be too long for a QR code, so the link opens the hosted file. It never holds a key."
+        } else {
+            "The link holds the lab itself, after the #, so no server stores it. It never holds a key."
+        })
     };
     let name = format!("embed={}", store::new_id());
     let ways = move || match url("").and_then(|link| Ok((link, url(&name)?))) {
@@ -37,7 +55,7 @@ pub fn view(app: App) -> AnyView {
     };
     all([
         paragraph("lead", "Share"),
-        hint("The link holds the lab itself, after the #, so no server stores it. It never holds a key."),
+        live(about),
         group(
             "row options",
             [
@@ -61,9 +79,35 @@ fn address(app: App, options: &[String]) -> String {
     let work = app.work.read();
     let file = (!work.lab.data.is_empty() && !work.address.is_empty() && query("lab").is_some())
         .then(|| format!("lab={}", escape(&work.address)));
+    page_with(file, options)
+}
+
+fn hosted_address(app: App, options: &[String]) -> String {
+    let (work, kind) = (app.work.read(), if query("run").is_some() { "run" } else { "lab" });
+    let short = work.address.strip_prefix(&site()).unwrap_or(&work.address);
+    page_with(Some(format!("{kind}={}", escape(short))), options)
+}
+
+fn page_with(file: Option<String>, options: &[String]) -> String {
     let options: Vec<&str> =
         file.iter().chain(options).map(String::as_str).filter(|option| !option.is_empty()).collect();
     format!("{}?{}", site(), options.join("&")).trim_end_matches('?').into()
+}
+
+/// The file that the work came from, as its host has it now. It is fetched only once it is wanted.
+fn hosted_file(app: App, is_wanted: Memo<bool>) -> RwSignal<Option<(Work, Run)>> {
+    let (file, address) = (RwSignal::new(None), Memo::new(move |_| app.work.read().address.clone()));
+    Effect::new(move |_: Option<()>| {
+        let (url, kind) = (address.get(), if query("run").is_some() { Kind::Run } else { Kind::Lab });
+        file.set(None);
+        if is_wanted.get() && !url.is_empty() {
+            spawn_local(async move {
+                let read = async { kind.read(files::fetch(&url, kind.limit()).await?).await };
+                file.try_set(read.await.ok());
+            });
+        }
+    });
+    file
 }
 
 fn ways(app: App, link: String, embed: &str) -> AnyView {
@@ -79,7 +123,7 @@ fn ways(app: App, link: String, embed: &str) -> AnyView {
         None => hint("Drawing…"),
         Some(Some(svg)) => {
             let code = NodeRef::<leptos::html::Div>::new();
-            let enlarge = move || code.get().iter().for_each(|code| super::presenter::full_screen(code));
+            let enlarge = move || code.get().iter().for_each(|code| super::presenter::screen::fill(code));
             all([
                 view! { <div class="qr" role="img" aria-label="QR code of the link" node_ref=code inner_html=svg /> }
                     .into_any(),

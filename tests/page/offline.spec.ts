@@ -1,16 +1,15 @@
-import { readdirSync, readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { expect, test } from "../support/fixtures";
 import { LessonPage } from "../support/lesson";
 import { says } from "../support/model";
 import { Playground } from "../support/playground";
-import type { Site } from "../support/site";
+import { builtRelease, release } from "../support/site";
 
 test.use({ serviceWorkers: "allow" });
 
 const CLOCK =
   'prompt = "Time?"\ntools = ["get_current_time"]\n[[script]]\ncalls = [{ name = "get_current_time" }]\n[[script]]\ntext = "It is {1}."';
-const RELEASE = readdirSync("dist").find((name) => name.startsWith("app-")) ?? "";
+const RELEASE = builtRelease();
 
 const keptUrls = (page: Page) =>
   page.evaluate(async () => {
@@ -18,20 +17,13 @@ const keptUrls = (page: Page) =>
     return lists.flat().map(({ url }) => url);
   });
 
+const releaseOf = (page: Page) => page.locator('link[rel="modulepreload"]').getAttribute("href");
+
 async function visitOnce(app: Playground) {
   await app.openLab(CLOCK);
   await app.run();
   expect(app.site.served.map(({ path }) => path)).not.toContain("sw.js");
   await expect.poll(() => keptUrls(app.page), { timeout: 40_000 }).toContain(`${app.site.url}lab.toml`);
-}
-
-/** The same build under another release's name, with the old one taken off the host. */
-function release(site: Site, name: string) {
-  for (const file of readdirSync(`dist/${RELEASE}`))
-    site.files.set(`${name}/${file}`, readFileSync(`dist/${RELEASE}/${file}`));
-  for (const file of ["index.html", "sw.js"])
-    site.files.set(file, readFileSync(`dist/${file}`, "utf8").replaceAll(RELEASE, name));
-  site.removed.push(RELEASE);
 }
 
 test("after one visit the lab and the lessons open with no network, and one button adds SQLite and Python", async ({
@@ -88,7 +80,6 @@ test("a new release takes over at the next visit with work kept, and an old tab 
   const old = new Playground(await context.newPage(), site);
   await old.open();
   await old.prompt.fill("Unsent words");
-  const releaseOf = (own: Page) => own.locator('link[rel="modulepreload"]').getAttribute("href");
 
   release(site, "app-next");
   // The new worker is then still installing when the page first has something to tell it.
@@ -120,4 +111,60 @@ test("a file that only the offline copy misses reloads nothing", async ({ app, p
   await expect(page.waitForEvent("load", { timeout: 3000 })).rejects.toThrow("Timeout");
   await Promise.all([page.waitForEvent("load"), app.unfold("Instructions and limits")]);
   await expect(app.status).toHaveText("Answered in 2 turns");
+});
+
+const SALES = "item,won\ntea,4500\ncake,6000\n";
+const SUM = `prompt = "Sum?"
+tools = ["run_sql"]
+data = ["sales.csv"]
+[[script]]
+calls = [{ name = "run_sql", arguments = { query = "SELECT sum(won) AS total FROM sales" } }]
+[[script]]
+text = "Done."
+`;
+
+for (const isRun of [true, false]) {
+  test(`a SQL lab that was ${isRun ? "run" : "only opened"} is kept with its data`, async ({ app, page, site }) => {
+    site.files.set("sales.csv", SALES);
+    await app.openLab(SUM);
+    if (isRun) await app.run();
+    const needed = ["lab.toml", "sales.csv", `${RELEASE}/sql.js`, `${RELEASE}/sql_bg.wasm`];
+    await expect.poll(() => keptUrls(page)).toEqual(expect.arrayContaining(needed.map((path) => site.url + path)));
+    site.close();
+    await page.reload();
+    if (isRun) await app.press("New conversation", "Ready");
+    await app.run();
+    await expect(app.results).toContainText(/10,?500/);
+  });
+}
+
+test("the button keeps every lesson's data and pictures, and names what it could not", async ({ app, page, site }) => {
+  site.files
+    .set("lessons/index.txt", "own.md")
+    .set("lessons/own.md", `# Own\n## One\n![A chart](chart.svg)\n\`\`\`lab sum\n${SUM}\`\`\``)
+    .set("lessons/sales.csv", SALES);
+  await page.goto(`${site.url}?lessons`);
+  await app.press("Keep everything offline (9 MB)");
+  await expect(page.getByText(/^All is kept except .*: lessons\/chart.svg$/)).toBeVisible();
+  site.files.set("lessons/chart.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="30" height="20"/>');
+  await app.press("Keep everything offline (9 MB)");
+  await expect(page.getByText("Ready for use with no network")).toBeVisible();
+  site.close();
+  const lesson = new LessonPage(app);
+  await lesson.open("lessons/own.md", "&step=1");
+  await expect(page.getByRole("img", { name: "A chart" })).toHaveJSProperty("naturalWidth", 30);
+  await expect(await lesson.run("sum")).toContainText(/10,?500/);
+});
+
+test("a damaged file that was kept is replaced at the next try", async ({ app, page, site }) => {
+  const binary = `${RELEASE}/sql_bg.wasm`;
+  site.files.set("sales.csv", SALES).set(binary, "damaged");
+  await app.openLab(SUM);
+  await expect.poll(() => keptUrls(page)).toContain(site.url + binary);
+  site.files.delete(binary);
+  await app.run("Ready");
+  await expect(app.alert).toContainText("could not be fetched");
+  await app.run();
+  const keptSize = (url: string) => caches.match(url).then(async (copy) => (await copy?.blob())?.size);
+  await expect.poll(() => page.evaluate(keptSize, site.url + binary)).toBeGreaterThan(100_000);
 });

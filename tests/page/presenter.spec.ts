@@ -153,3 +153,67 @@ test("a clicker scrolls through a reply that is taller than the screen", async (
   }
   await expect(page.getByLabel("Speed")).toHaveValue("1");
 });
+
+test("a failed request is tried again by a press, and never by Play", async ({ app, page, model }) => {
+  await app.openLab(`prompt = "Go."${model.toml()}`);
+  await app.press("Present");
+  await page.getByLabel("Speed").selectOption("16");
+  await app.press("Play");
+  await expect(app.button("Try again")).toBeVisible();
+  await expect(app.button("Play")).toBeVisible();
+  expect(model.requests).toHaveLength(1);
+  await app.press("Try again");
+  await expect(app.timeline.locator(".failure")).toHaveCount(2);
+  await expect(app.button("Try again")).toBeVisible();
+  model.replies = [says("Third time lucky.")];
+  await page.keyboard.press("PageDown");
+  await expect(app.timeline).toContainText("Third time lucky.");
+});
+
+test("a run at its turn limit can be given more turns", async ({ app, page, model }) => {
+  model.replies = [asks(["calculate", { expression: "1+1" }]), says("It is two.")];
+  await app.openLab(`prompt = "Sum?"\ntools = ["calculate"]\nmax_turns = 1${model.toml()}`);
+  await app.run("Turn limit reached");
+  await app.press("Present");
+  await page.locator(".presenter").press("End");
+  await app.press("Allow more turns");
+  await app.press("Forward →");
+  await expect(app.timeline).toContainText("It is two.");
+});
+
+test("a clicker reaches the top of a tall result, call and system prompt", async ({ app, page, model }) => {
+  const lines = (name: string) => Array.from({ length: 30 }, (_, n) => `${name} ${n}`).join("\\n");
+  const tool = `[tool.note]\ndescription = "Notes."\nresult = "${lines("Result")}"\n`;
+  model.replies = [asks(["note", `{"text": "${lines("Argument")}"}`])];
+  await app.openLab(
+    `system = "${lines("Rule")}"\nprompt = "Go."\nmax_turns = 1\n${tool}parameters = '{"type": "object", "properties": {"text": {"type": "string"}}}'${model.toml()}`,
+  );
+  await app.run("Turn limit reached");
+  await app.press("Present");
+  await page.locator(".presenter").press("End");
+  for (const [card, holder] of [
+    [".result", "User"],
+    [".call", "Tools"],
+    [".system", "Program"],
+  ]) {
+    await expect(async () => {
+      await page.keyboard.press("PageUp");
+      await expect(page.locator(".turns [aria-current]")).toHaveText(holder, { timeout: 500 });
+      await expect(app.timeline.locator(`${card} > .head`)).toBeInViewport({ timeout: 500 });
+    }).toPass({ intervals: [0], timeout: 30_000 });
+  }
+});
+
+test("a reload stays on the move that was shown, and leaving forgets it", async ({ app, page }) => {
+  await app.open();
+  await app.run();
+  await app.press("Present");
+  await expect(page.getByText("Press → to send it.")).toBeVisible();
+  for (const holder of ["Program", "Model", "Tools"]) await step(app, "PageDown", holder);
+  await page.reload();
+  await expect(page.locator(".turns [aria-current]")).toHaveText("Tools");
+  await app.press("Leave");
+  await page.reload();
+  await app.press("Present");
+  await expect(page.getByText("Press → to send it.")).toBeVisible();
+});

@@ -78,3 +78,24 @@ test("a link reads only the data files that its lab's own file names", async ({ 
   await expect(app.alert).toContainText("This lab has no address to fetch it from.");
   expect(site.served.map(({ path }) => path)).not.toContain("private.csv");
 });
+
+test("a run that is too long for a QR code gets one for its hosted file, until it is changed", async ({
+  app,
+  page,
+  site,
+  model,
+}) => {
+  model.replies = [says(randomBytes(4000).toString("hex")), says("More.")];
+  await app.openLab(`prompt = "Go."${model.toml()}`);
+  await app.run();
+  site.files.set("long.json", await app.download("Download the run"));
+  await app.open("?run=long.json");
+  await app.press("Share");
+  await page.getByLabel("Include the run").check();
+  await expect.poll(() => linkOf(app)).toBe(`${site.url}?run=long.json`);
+  await expect(page.getByRole("img", { name: "QR code of the link" })).toBeVisible();
+  await app.ask("And then?", "Answered in 2 turns");
+  await app.press("Share");
+  await page.getByLabel("Include the run").check();
+  await expect(page.getByText("This is too long for a QR code.")).toBeVisible();
+});

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { extname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
@@ -25,6 +25,10 @@ export async function hostSite(folder = "dist", line?: Line) {
   const served: { path: string; bytes: number }[] = [];
   /** Paths that start with one of these have been taken off the host. */
   const removed: string[] = [];
+  /** Requests for paths that contain one of these are never answered. */
+  const stalled: string[] = [];
+  /** Sent with every file, such as `cache-control`. */
+  const headers: Record<string, string> = {};
   const latency = { ms: line?.latencyMs ?? 0 };
   let lineIsFreeAt = 0;
 
@@ -43,8 +47,13 @@ export async function hostSite(folder = "dist", line?: Line) {
     const path = decodeURIComponent(pathname.slice(PREFIX.length)).replace(/(^|\/)$/, "$1index.html");
     const bytes = pathname.startsWith(PREFIX) ? body(path) : undefined;
     if (latency.ms) await sleep(latency.ms);
+    if (stalled.some((part) => path.includes(part))) return;
     if (!bytes) return response.writeHead(404).end();
-    response.writeHead(200, { "content-type": TYPES[extname(path)] ?? "text/plain", "content-encoding": "gzip" });
+    response.writeHead(200, {
+      "content-type": TYPES[extname(path)] ?? "text/plain",
+      "content-encoding": "gzip",
+      ...headers,
+    });
     const entry = { path, bytes: 0 };
     served.push(entry);
     for (let start = 0; start < bytes.length && !response.destroyed; start += 16384) {
@@ -61,7 +70,20 @@ export async function hostSite(folder = "dist", line?: Line) {
     response.end();
   });
   const bytesServed = () => served.reduce((sum, entry) => sum + entry.bytes, 0);
-  return { ...server, url: server.origin + PREFIX, files, removed, latency, served, bytesServed };
+  return { ...server, url: server.origin + PREFIX, files, removed, stalled, headers, latency, served, bytesServed };
 }
 
 export type Site = Awaited<ReturnType<typeof hostSite>>;
+
+/** The name of the built release's folder. */
+export const builtRelease = () => readdirSync("dist").find((name) => name.startsWith("app-")) ?? "";
+
+/** The same build under another release's name, with the old one taken off the host. */
+export function release(site: Site, name: string) {
+  const built = builtRelease();
+  for (const file of readdirSync(`dist/${built}`))
+    site.files.set(`${name}/${file}`, readFileSync(`dist/${built}/${file}`));
+  for (const file of ["index.html", "sw.js"])
+    site.files.set(file, readFileSync(`dist/${file}`, "utf8").replaceAll(built, name));
+  site.removed.push(built);
+}

@@ -1,8 +1,9 @@
 //! The site's lessons, as `lessons/index.txt` lists them.
 
 use super::{STYLE, fetch, query_for};
-use crate::browser::{resolve, site};
+use crate::browser::{offline, resolve, site};
 use crate::lesson::{Block, Lesson};
+use crate::link::files;
 use crate::ui::app::Shell;
 use crate::ui::frame;
 use crate::ui::opening::cannot_open;
@@ -25,8 +26,33 @@ pub async fn load() -> Result<Listed, String> {
     Ok(futures::future::join_all(names.map(read)).await)
 }
 
+/// Has every file that the lesson at this address can fetch kept for use with no network.
+pub fn need(address: &str, lesson: &Lesson) {
+    offline::needs_file(address);
+    if !lesson.recordings.is_empty() {
+        offline::needs_file(&resolve(&lesson.recordings, address));
+    }
+    for exercise in lesson.exercises() {
+        offline::needs_lab(&exercise.lab, address);
+    }
+    for picture in files::pictures(lesson) {
+        if let Some(url) = super::text::picture_address(&picture, address) {
+            offline::needs_file(&url);
+        }
+    }
+}
+
+/// A site need not have lessons.
+pub async fn need_all() {
+    for (address, lesson) in load().await.unwrap_or_default() {
+        need(&address, &lesson.unwrap_or_default());
+    }
+}
+
 pub fn page(shell: Shell, lessons: Listed) -> AnyView {
     frame::keep_offline_when_idle(|| true, || false);
+    let pane = NodeRef::new();
+    super::page::ask_for_room(pane);
     let card = |(address, lesson): (String, Result<Lesson, String>)| {
         let content = match lesson {
             Ok(lesson) => card(&address, &lesson),
@@ -41,7 +67,7 @@ pub fn page(shell: Shell, lessons: Listed) -> AnyView {
     ];
     let content = view! {
         {style(STYLE)}
-        <div class="reading-pane">
+        <div class="reading-pane" node_ref=pane>
             <div class="step">
                 <h2>"A course in tool calling"</h2>
                 {paragraph("", "Each lesson runs in your browser and saves your work as you go. You need no key to begin.")}

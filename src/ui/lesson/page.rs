@@ -1,14 +1,19 @@
 //! The lesson page: the steps and the model on one side, and the open step on the other. It can also be slides.
 
+mod slides;
+
 use super::course::Course;
-use super::{STYLE, hand_in, query_for, sidebar, step};
+use super::{STYLE, catalogue, hand_in, query_for, sidebar, step};
 use crate::browser::{Shelf, embed, files, query, site};
 use crate::lesson::Lesson;
+use crate::ui::frame;
 use crate::ui::widgets::*;
-use crate::ui::{frame, presenter};
 use leptos::html::Div;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
+use slides::Slides;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::ResizeObserver;
 
 pub fn view(course: Course) -> AnyView {
     let (desk, lesson) = (course.desk, course.lesson.get());
@@ -17,27 +22,20 @@ pub fn view(course: Course) -> AnyView {
         return frame::page(desk.shell, "course", title, nothing(), own_tab(course));
     }
     keep_place(course);
-    if lesson.is_homework {
-        ask_to_keep_storage(course);
-    }
     on_drop(move |dropped| hand_in::open_file(course, files::listed(dropped.files())));
+    catalogue::need(&course.address.read_value(), &lesson);
     frame::keep_offline_when_idle(
         || true,
         move || untrack(|| course.all_labs().iter().any(|lab| lab.driver.is_running())),
     );
-    let (is_slides, pane) = (RwSignal::new(query("present").is_some()), NodeRef::<Div>::new());
-    listen(
-        "keydown",
-        Box::new(move |event| {
-            if is_slides.get_untracked() && desk.shell.presented.read_untracked().is_none() {
-                turn_slide(course, event.unchecked_ref(), pane, is_slides);
-            }
-        }),
-    );
+    let pane = NodeRef::<Div>::new();
+    ask_for_room(pane);
+    let slides = Slides::new(course, pane);
+    let is_slides = slides.is_on;
     let is_roomy = window().inner_width().ok().and_then(|width| width.as_f64()) >= Some(ROOMY_PIXELS);
     let notices = frame::notices(
         desk,
-        all([mistakes(&lesson), hand_in::question(course)]),
+        all([mistakes(&lesson), when(lesson.is_homework, || ask_to_keep_storage(course)), hand_in::question(course)]),
         move || course.unsaved(),
         move || hand_in::download(course),
     );
@@ -49,17 +47,13 @@ pub fn view(course: Course) -> AnyView {
             {show(move || !is_slides.get(), move || sidebar::view(course, is_roomy))}
             <div class="reading-pane" node_ref=pane>
                 {step::view(course)}
-                {show(move || is_slides.get(), move || button("Leave the slides", "quiet leave", move || is_slides.set(false)))}
+                {show(move || is_slides.get(), move || button("Leave the slides", "quiet leave", move || slides.leave()))}
             </div>
         </div>
     };
-    let slides = move || {
-        is_slides.set(true);
-        document().document_element().inspect(presenter::full_screen);
-    };
     let actions = all([
         when(query("embed").is_none(), || page_link("?lessons", "button", "Lessons")),
-        button("Slides", "", slides),
+        button("Slides", "", move || slides.enter()),
         when(embed::is_framed(), || button("Open in a new tab", "", move || hand_in::open_in_new_tab(course))),
         fold("menu", span("", "Files"), move || menu(course)),
     ]);
@@ -124,13 +118,55 @@ fn own_tab(course: Course) -> AnyView {
     ])
 }
 
-/// Asked at the first answer, since some browsers put the question to the student.
-fn ask_to_keep_storage(course: Course) {
-    let has_answer = Memo::new(move |_| !crate::lesson::answer::is_blank(&course.answers.all.read()));
+/// Asked at the first work, since some browsers put the question to the student. A refusal is said, with the file on offer.
+fn ask_to_keep_storage(course: Course) -> AnyView {
+    let has_work = Memo::new(move |had: Option<&bool>| {
+        had == Some(&true)
+            || !crate::lesson::answer::is_blank(&course.answers.all.read())
+            || course.all_labs().iter().any(|lab| lab.has_begun())
+    });
+    let is_refused = RwSignal::new(false);
     Effect::new(move |_: Option<()>| {
-        let storage = window().navigator().storage();
-        if let Some(Ok(asking)) = (has_answer.get() && !storage.is_undefined()).then(|| storage.persist()) {
-            wasm_bindgen_futures::spawn_local(async { drop(wasm_bindgen_futures::JsFuture::from(asking).await) });
+        if has_work.get() {
+            spawn_local(async move { _ = is_refused.try_set(!persist().await) });
+        }
+    });
+    let notice = move || {
+        let text = "This browser may delete your saved work. Safari does so after seven days without a visit. \
+                    Download your file before you leave.";
+        group(
+            "notice",
+            [
+                paragraph("", text),
+                button("Download a copy", "", move || hand_in::download(course)),
+                button("Close", "quiet", move || is_refused.set(false)),
+            ],
+        )
+    };
+    show(move || is_refused.get() && course.unsaved().is_empty(), notice)
+}
+
+/// Whether the browser promises to keep the site's storage. Without https it cannot be asked.
+async fn persist() -> bool {
+    let storage = window().navigator().storage();
+    if storage.is_undefined() {
+        return false;
+    }
+    let Ok(asking) = storage.persist() else { return false };
+    JsFuture::from(asking).await.is_ok_and(|answer| answer.is_truthy())
+}
+
+/// In an embed, asks the page around it for the height that the pane's step needs, whenever that changes.
+pub fn ask_for_room(pane: NodeRef<Div>) {
+    if !embed::is_framed() {
+        return;
+    }
+    pane.on_load(|pane| {
+        let step = pane.first_element_child();
+        let ask = Closure::<dyn Fn()>::new(move || embed::ask_for_room(pane.scroll_height() - pane.client_height()));
+        // The pane lasts as long as the page, and so may its observer.
+        if let (Ok(observer), Some(step)) = (ResizeObserver::new(ask.into_js_value().unchecked_ref()), step) {
+            observer.observe(&step);
         }
     });
 }
@@ -166,20 +202,4 @@ fn follow_history(step: RwSignal<usize>) {
         }
     });
     let _ = window_event_listener(leptos::ev::popstate, move |_| stored().map_or((), |stored| step.set(stored)));
-}
-
-/// A clicker has two keys, so they scroll through a long slide before they turn it.
-fn turn_slide(course: Course, event: &web_sys::KeyboardEvent, pane: NodeRef<Div>, is_slides: RwSignal<bool>) {
-    let (direction, Some(pane)) = (presenter::direction(event), pane.get_untracked()) else { return };
-    if direction == 0 {
-        return is_slides.set(event.key() != "Escape");
-    }
-    event.prevent_default();
-    let room =
-        if direction > 0 { pane.scroll_height() - pane.client_height() - pane.scroll_top() } else { pane.scroll_top() };
-    if room > 40 {
-        pane.set_scroll_top(pane.scroll_top() + direction * pane.client_height() * 4 / 5)
-    } else {
-        step::go(course, direction)
-    }
 }

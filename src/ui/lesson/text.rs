@@ -28,12 +28,18 @@ pub async fn load_formulas(lesson: &Lesson) {
 /// `address` is the lesson's.
 pub fn view(text: &str, address: &str) -> AnyView {
     let resolve = |url: &str, is_image: bool| {
-        let url = resolve(url, &if url.starts_with('?') { site() } else { address.into() });
-        // A picture from another site would tell that site who reads the lesson.
-        Some(url).filter(|url| !is_image || origin_of(url) == origin_of(&site()))
+        if is_image {
+            return picture_address(url, address);
+        }
+        Some(resolve(url, &if url.starts_with('?') { site() } else { address.into() }))
     };
     let extras = Extras { formula: &|tex, is_block| FORMULAS.get()?(tex, is_block), resolve: &resolve };
     view! { <div class="markdown prose" dir="auto" inner_html=markdown::render(text, Some(&extras)) /> }.into_any()
+}
+
+/// None for a picture from another site, which would tell that site who reads the lesson.
+pub fn picture_address(url: &str, lesson: &str) -> Option<String> {
+    Some(resolve(url, lesson)).filter(|url| origin_of(url) == origin_of(&site()))
 }
 
 /// Markdown as a name for a screen reader.

@@ -1,6 +1,7 @@
 //! What stands around the presented run: the diagram of who holds the turn, and the buttons.
 
 use super::Presenter;
+use crate::browser::time;
 use crate::run::{Holder, Source};
 use crate::ui::composer;
 use crate::ui::widgets::*;
@@ -26,6 +27,24 @@ impl Presenter {
             node(Holder::User, "user", "User"),
         ];
         view! { <div class="turns"><ol aria-label="Who holds the turn">{all(nodes)}</ol> <p aria-live="polite">{caption}</p></div> }.into_any()
+    }
+
+    /// What can be done about a run that has broken off.
+    fn way_on(self) -> AnyView {
+        let (app, source) = (self.app, self.app.work.read().source);
+        let run = app.driver.run.read();
+        if !self.has_broken_off() || app.driver.has_task() {
+            nothing()
+        } else if run.can_retry(source) {
+            button("Try again", "", move || self.start(false))
+        } else if run.can_have_more_turns(source) {
+            button("Allow more turns", "", move || {
+                app.driver.run.write().resume(time::now());
+                self.show_up_to(usize::MAX);
+            })
+        } else {
+            button("Start again", "", move || app.new_conversation())
+        }
     }
 
     pub(super) fn controls(self) -> AnyView {
@@ -57,6 +76,7 @@ impl Presenter {
             [
                 button_if("← Back", "", move || self.length() > 0, move || self.back()),
                 button_if("Forward →", "primary", can_go_forward, move || self.start(false)),
+                live(move || self.way_on()),
                 live(play),
                 select("Speed", speeds, move || self.speed.get(), move |chosen| self.speed.set(chosen)),
                 toggle(

@@ -1,6 +1,7 @@
 //! Nothing but the run, in large type, a move at a time in either direction. Past its end, the lab itself steps on.
 
 mod controls;
+pub mod screen;
 
 use super::app::App;
 use super::widgets::*;
@@ -11,7 +12,7 @@ use crate::run::{Event, Run, Source, State};
 use leptos::html::Div;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, KeyboardEvent};
+use web_sys::KeyboardEvent;
 
 /// While playing, how long each move stays at normal speed.
 const MOVE_MS: f64 = 900.0;
@@ -41,7 +42,7 @@ pub fn view(app: App) -> AnyView {
         if is_asked_for {
             root.focus().ok();
             // Refused where no press led here, or where an embed may not. The view fills the window anyway.
-            full_screen(&root);
+            screen::fill(&root);
         }
     });
     listen("keydown", Box::new(move |event| presenter.press(event.unchecked_ref())));
@@ -96,28 +97,6 @@ pub fn view(app: App) -> AnyView {
     .into_any()
 }
 
-#[wasm_bindgen::prelude::wasm_bindgen(
-    inline_js = "export const full_screen = (element) => void element.requestFullscreen?.().catch(() => {});"
-)]
-extern "C" {
-    pub fn full_screen(element: &Element);
-}
-
-/// +1 for a key that steps forwards and -1 for one that steps back, unless the control in focus needs that key itself.
-pub fn direction(event: &KeyboardEvent) -> i32 {
-    let is_in = |selector| event_target::<Element>(event).closest(selector).is_ok_and(|found| found.is_some());
-    match event.key().as_str() {
-        _ if event.ctrl_key() || event.alt_key() || event.meta_key() => 0,
-        "PageDown" => 1,
-        "PageUp" => -1,
-        // A list or a set of options still has the other two arrows.
-        _ if is_in("textarea, input:not([type=checkbox], [type=radio]), [contenteditable]") => 0,
-        "ArrowRight" => 1,
-        "ArrowLeft" => -1,
-        _ => 0,
-    }
-}
-
 impl Presenter {
     fn on_screen(self) -> Driver {
         if self.is_live.get() { self.app.driver } else { self.shown.driver }
@@ -134,16 +113,21 @@ impl Presenter {
     /// Whether the lab has a next step. It never starts over by itself.
     fn can_go_on(self) -> bool {
         let run = self.app.driver.run.read();
-        run.is_under_way() || run.state() == State::Ready || !self.app.work.read().draft.trim().is_empty()
+        let has_message = run.state() == State::Ready || !self.app.work.read().draft.trim().is_empty();
+        run.is_under_way() || has_message || run.can_retry(self.app.work.read().source)
+    }
+
+    /// Whether the lab's run is all on screen, and has ended in something other than an answer.
+    fn has_broken_off(self) -> bool {
+        self.is_at_end()
+            && matches!(self.app.driver.run.read().state(), State::Failed | State::Stopped | State::TurnLimit)
     }
 
     fn press(self, event: &KeyboardEvent) {
-        match (direction(event), event.key().as_str()) {
-            (way @ (1 | -1), _) if self.scroll_long_card(way) => {}
-            (1, _) if self.is_at_end() && !self.can_go_on() && !self.shown.driver.has_task() => {
-                embed::give_keyboard_back()
-            }
-            (-1, _) if self.length() == 0 && !self.is_holding.get() => embed::give_keyboard_back(),
+        match (screen::direction(event), event.key().as_str()) {
+            (way @ (1 | -1), _) if self.scroll_long_move(way) => {}
+            (1, _) if self.is_at_end() && !self.can_go_on() && !self.shown.driver.has_task() => screen::give_back(),
+            (-1, _) if self.length() == 0 && !self.is_holding.get() => screen::give_back(),
             (1, _) => self.start(false),
             (-1, _) => self.back(),
             (_, "Escape") => self.leave(),
@@ -154,31 +138,41 @@ impl Presenter {
         event.prevent_default();
     }
 
-    /// A clicker has two keys, so they first scroll through a message that is taller than the screen.
-    fn scroll_long_card(self, way: i32) -> bool {
-        let find = |selector| document().query_selector(selector).ok().flatten();
-        let (Some(stage), Some(card)) = (find(".presenter .stage"), find(".presenter li:last-child > .card")) else {
+    /// A clicker has two keys, so they first scroll through a move that is taller than the screen.
+    fn scroll_long_move(self, way: i32) -> bool {
+        let find = |selector: &str| document().query_selector(&format!(".presenter {selector}")).ok().flatten();
+        let first = match self.on_screen().run.read().first_row_of_last_move() {
+            Some(row) => find(&format!("li[data-row='{row}']")),
+            None => find(".timeline > li:last-child .result"),
+        };
+        let (Some(stage), Some(first), Some(timeline)) = (find(".stage"), first, find(".timeline")) else {
             return false;
         };
-        let (frame, own) = (stage.get_bounding_client_rect(), card.get_bounding_client_rect());
-        let hidden = if way > 0 { own.bottom() - frame.bottom() } else { frame.top() - own.top() };
-        let is_cut = own.height() > frame.height() && hidden > 1.0 && !self.shown.driver.has_task();
-        if is_cut {
-            stage.scroll_by_with_x_and_y(0.0, f64::from(way) * (hidden + 8.0).min(frame.height() * 0.8));
+        let frame = stage.get_bounding_client_rect();
+        let (top, bottom) = (first.get_bounding_client_rect().top(), timeline.get_bounding_client_rect().bottom());
+        let hidden = if way > 0 { bottom - frame.bottom() } else { frame.top() - top };
+        if bottom - top <= frame.height() || hidden <= 1.0 || self.shown.driver.has_task() {
+            return false;
         }
-        is_cut
+        let before = stage.scroll_top();
+        stage.scroll_by_with_x_and_y(0.0, f64::from(way) * (hidden + 8.0).min(frame.height() * 0.8));
+        stage.scroll_top() != before
     }
 
     fn leave(self) {
+        Shelf::Tab.remove(&self.place());
         self.app.shell.presented.set(None);
     }
 
-    /// A slide unloads its iframe when it is left.
+    fn place(self) -> String {
+        format!("move {}", self.app.store().place())
+    }
+
+    /// For a reload, and for a slide, which unloads its iframe when it is left.
     fn keep_place(self) {
-        let key = format!("move {}", self.app.store().place());
-        let kept = Shelf::Tab.get(&key).filter(|_| embed::is_framed()).and_then(|length| length.parse().ok());
+        let kept = Shelf::Tab.get(&self.place()).and_then(|length| length.parse().ok());
         self.show_up_to(kept.unwrap_or(0));
-        Effect::new(move |_: Option<()>| _ = Shelf::Tab.set(&key, &self.length().to_string()));
+        Effect::new(move |_: Option<()>| _ = Shelf::Tab.set(&self.place(), &self.length().to_string()));
         // Sample weather starts another conversation, of which nothing has been shown.
         Effect::new(move |_: Option<()>| {
             self.app.generation.track();
@@ -220,11 +214,11 @@ impl Presenter {
         self.is_playing.set(keeps_playing);
         self.shown.follows.set_value(true);
         self.shown.driver.start(Box::pin(async move {
-            // Playing a saved run must not run on into a model or a tool.
+            // Playing must not run on from a saved run into a model or a tool, nor try a failed request again and again.
             let is_replay = !untrack(|| self.is_at_end()) && self.app.work.read_untracked().source == Source::Model;
             while self.forward().await
                 && self.is_playing.get_untracked()
-                && !(is_replay && untrack(|| self.is_at_end()))
+                && !untrack(|| is_replay && self.is_at_end() || self.has_broken_off())
             {
                 time::sleep((MOVE_MS / self.factor()) as u32).await;
                 if !self.is_playing.get_untracked() {
