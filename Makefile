@@ -35,14 +35,15 @@ test-native:
 	scripts/setup build
 	cargo test --locked --workspace
 
-# Everything except the tests that need Firefox or a real model.
+# Everything except the tests that need Firefox, WebKit or a real model.
 test-quick: test-native dist
 	scripts/setup browser
 	npx playwright test --project=page
 
 test: test-quick
-	scripts/setup firefox model
+	scripts/setup firefox webkit model
 	npx playwright test --project=firefox
+	npx playwright test --project=webkit
 	npx playwright test --project=model
 
 lint:

@@ -24,6 +24,7 @@ export default defineConfig({
   projects: [
     { name: "page", testDir: "tests/page" },
     { name: "firefox", testDir: "tests/firefox", workers: 1, timeout: 120_000, expect: { timeout: 60_000 } },
+    { name: "webkit", testDir: "tests/webkit", workers: 1, timeout: 120_000, expect: { timeout: 60_000 } },
     { name: "model", testDir: "tests/model", workers: 1, timeout: 600_000, expect: { timeout: 300_000 } },
     { name: "record", testDir: "tests/evidence", timeout: 3_600_000, expect: { timeout: 300_000 } },
     { name: "recordings", testDir: "tests/recordings", workers: 1, timeout: 3_600_000, expect: { timeout: 3_000_000 } },

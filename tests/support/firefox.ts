@@ -1,51 +1,20 @@
 // Playwright runs these tests and Puppeteer drives the browser: Playwright's own support for a stock Firefox sends
 // emulation.setMediaFeaturesOverride, which Firefox 157 refuses.
 import { join } from "node:path";
-import { test as base, expect } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { type Browser, launch, type Page } from "puppeteer-core";
-import { started } from "./fixtures";
-import { type StandInModel, standInModel } from "./model";
-import { type StandInWeather, standInWeather } from "./open-meteo";
+import type { StandInWeather } from "./open-meteo";
+import { type Tab, TabPlayground, withServers } from "./other-browsers";
 import { CACHE } from "./real-model";
 import { unusedOrigin } from "./server";
-import { hostSite, type Site } from "./site";
 
-export const STATUS = '[aria-label="Run status"]';
-export const TIMELINE = '[aria-label="Timeline"]';
-
-/** Playground's most used methods, for Puppeteer's page. Selectors are CSS. */
-export class FirefoxPlayground {
-  constructor(
-    readonly page: Page,
-    readonly site: Site,
-  ) {}
-
-  async open(query = "") {
-    await this.page.goto(this.site.url + query);
-  }
-
-  async openLab(toml: string, name = "lab.toml") {
-    this.site.files.set(name, toml);
-    await this.open(`?lab=${name}`);
-  }
-
-  /** Waits until one of the elements that match holds the text. */
-  async shows(selector: string, text: string | RegExp) {
-    const wanted = typeof text === "string" ? expect.stringContaining(text) : expect.stringMatching(text);
-    const texts = () => this.page.$$eval(selector, (elements) => elements.map((element) => element.textContent));
-    await expect.poll(texts).toContainEqual(wanted);
-  }
-
-  /** Presses the first button of that name. `within` picks one part of the page. */
-  press(name: string, within = "body") {
-    return this.page.locator(`${within} ::-p-aria([name="${name}"][role="button"])`).click();
-  }
-
-  async run(ending = "Answered", within = "body") {
-    await this.press("Run", within);
-    await this.shows(`${within} ${STATUS}`, new RegExp(`^${ending}`));
-  }
-}
+const tabOf = (page: Page): Tab => ({
+  goto: (url) => page.goto(url),
+  reload: () => page.reload(),
+  evaluate: (expression) => page.evaluate(expression),
+  press: (name) => page.locator(`::-p-aria([name="${name}"][role="button"])`).click(),
+  type: (selector, text) => page.locator(selector).fill(text),
+});
 
 async function startFirefox() {
   // Tests reach loopback only. It bypasses a proxy, and all else goes to one that is not there.
@@ -86,9 +55,7 @@ async function answerAsOpenMeteo(page: Page, weather: StandInWeather) {
   });
 }
 
-type Fixtures = { site: Site; model: StandInModel; weather: StandInWeather; app: FirefoxPlayground };
-
-export const test = base.extend<Fixtures, { firefox: Browser }>({
+export const test = withServers.extend<{ app: TabPlayground }, { firefox: Browser }>({
   firefox: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern
     async ({}, use) => {
@@ -98,9 +65,6 @@ export const test = base.extend<Fixtures, { firefox: Browser }>({
     },
     { scope: "worker" },
   ],
-  site: started(hostSite),
-  model: started(standInModel),
-  weather: started(standInWeather),
   app: async ({ firefox, site, weather }, use) => {
     const context = await firefox.createBrowserContext();
     const page = await context.newPage();
@@ -108,7 +72,7 @@ export const test = base.extend<Fixtures, { firefox: Browser }>({
     // A panic fails whichever test meets it.
     const faults: string[] = [];
     page.on("pageerror", (error) => void faults.push(String(error)));
-    await use(new FirefoxPlayground(page, site));
+    await use(new TabPlayground(tabOf(page), site));
     await context.close();
     expect(faults).toEqual([]);
   },

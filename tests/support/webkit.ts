@@ -1,0 +1,99 @@
+// Safari's engine, as WebKitGTK on a virtual screen. The tests need so little of WebDriver that this speaks it over fetch.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { expect } from "@playwright/test";
+import type { StandInWeather } from "./open-meteo";
+import { type Tab, TabPlayground, withServers } from "./other-browsers";
+import { unusedOrigin } from "./server";
+import type { Site } from "./site";
+
+const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
+
+async function command(url: string, body?: object, method = "POST") {
+  const response = await fetch(url, { method, body: body && JSON.stringify(body) });
+  const { value } = await response.json();
+  if (!response.ok) throw new Error(`WebDriver: ${value.error}. ${value.message}`);
+  return value;
+}
+
+async function startDriver() {
+  // Xvfb picks a free display, and writes its number. It must not reset between browsers, or the next may find none.
+  const screen = spawn("Xvfb", ["-displayfd", "1", "-screen", "0", "1280x1000x24", "-nolisten", "tcp", "-noreset"]);
+  const display = `:${String((await once(screen.stdout, "data"))[0]).trim()}`;
+  const origin = await unusedOrigin();
+  const driver = spawn("WebKitWebDriver", [`--port=${new URL(origin).port}`, "--host=127.0.0.1"], {
+    env: { ...process.env, DISPLAY: display, GDK_BACKEND: "x11", WEBKIT_DISABLE_COMPOSITING_MODE: "1" },
+    stdio: "ignore",
+  });
+  await expect(() => command(`${origin}/status`, undefined, "GET")).toPass({ timeout: 30_000 });
+  const close = () => {
+    driver.kill();
+    screen.kill();
+  };
+  return { origin, close };
+}
+
+/** Each session is a new browser with empty storage. Gives its address. */
+async function startSession(driver: string): Promise<string> {
+  // Tests reach loopback only. All else goes to a proxy that is not there.
+  const { host } = new URL(await unusedOrigin());
+  const proxy = { proxyType: "manual", httpProxy: host, sslProxy: host, noProxy: ["127.0.0.1", "localhost"] };
+  const alwaysMatch = { proxy, "webkitgtk:browserOptions": { args: ["--automation", "--geometry=1280x900"] } };
+  const { sessionId } = await command(`${driver}/session`, { capabilities: { alwaysMatch } });
+  return `${driver}/session/${sessionId}`;
+}
+
+function tabOf(session: string): Tab {
+  const actOn = (using: string, value: string, action: string, body: object) =>
+    expect(async () => {
+      const found = await command(`${session}/element`, { using, value });
+      await command(`${session}/element/${found[ELEMENT]}/${action}`, body);
+    }).toPass({ timeout: 60_000 });
+  return {
+    goto: (url) => command(`${session}/url`, { url }),
+    reload: () => command(`${session}/refresh`, {}),
+    evaluate: (expression) => command(`${session}/execute/sync`, { script: `return ${expression}`, args: [] }),
+    press: (name) => actOn("xpath", `//button[normalize-space() = "${name}" and not(@disabled)]`, "click", {}),
+    type: (selector, text) => actOn("css selector", selector, "value", { text }),
+  };
+}
+
+/** WebDriver can neither answer a request nor hear an error, so the page gets a script that does both. */
+function watchThePage(site: Site, weather: StandInWeather) {
+  const script = `
+    const realFetch = fetch;
+    window.fetch = (request, options) => {
+      const own = /^https:..[a-z-]+.open-meteo.com(.*)/.exec(request.url);
+      return own ? realFetch("${weather.origin}" + own[1]) : realFetch(request, options);
+    };
+    const note = (fault) => (sessionStorage.faults = (sessionStorage.faults ?? "") + fault + "\\n");
+    addEventListener("error", (event) => note(event.message));
+    addEventListener("securitypolicyviolation", (event) => note(event.violatedDirective));`;
+  const page = readFileSync("dist/index.html", "utf8").replace("<title>", '<script src="watch.js"></script><title>');
+  site.files.set("watch.js", script).set("index.html", page);
+}
+
+export const test = withServers.extend<{ app: TabPlayground }, { driver: string }>({
+  driver: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern
+    async ({}, use) => {
+      const driver = await startDriver();
+      await use(driver.origin);
+      driver.close();
+    },
+    { scope: "worker" },
+  ],
+  app: async ({ driver, site, weather }, use) => {
+    watchThePage(site, weather);
+    const session = await startSession(driver);
+    const tab = tabOf(session);
+    await use(new TabPlayground(tab, site));
+    // A panic or a broken Content-Security-Policy fails whichever test meets it.
+    const faults = await tab.evaluate('sessionStorage.faults ?? ""').catch(String);
+    await command(session, undefined, "DELETE");
+    expect(faults).toBe("");
+  },
+});
+
+export { expect };
