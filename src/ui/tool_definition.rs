@@ -53,7 +53,7 @@ pub fn edit(app: App, id: String) -> AnyView {
     ])
 }
 
-/// `read` gives the tool's name and entry, and `stored` is told that name once the lab has the entry.
+/// `read` gives the tool's name and entry, and `stored` is told that name once the entry has passed every check.
 fn form(
     app: App,
     draft: RwSignal<Draft>,
@@ -67,16 +67,24 @@ fn form(
     };
     let problem = RwSignal::new(String::new());
     let submit = move || {
-        let outcome = read(&draft.get());
+        let (id, entry) = match read(&draft.get()) {
+            Ok(tool) => tool,
+            Err(reason) => return problem.set(reason),
+        };
+        // The lab has it at once, for a Run that follows. The validator must load first, and may take it out again.
+        let before = app.work.read().lab.tool.get(&id).cloned();
+        app.edit(|work| work.lab.tool.set(&id, entry.clone()));
         spawn_local(async move {
-            let store = async {
-                let (id, entry) = outcome?;
-                toolbox::vet_schema(&toolset::parameters(&entry)?).await?;
-                app.edit(|work| work.lab.tool.set(&id, entry));
+            let verdict = toolbox::vet_schema(&toolset::parameters(&entry).unwrap_or_default()).await;
+            problem.try_set(verdict.clone().err().unwrap_or_default());
+            if verdict.is_ok() {
                 stored(id);
-                Ok::<(), String>(())
-            };
-            problem.try_set(store.await.err().unwrap_or_default());
+            } else if app.work.read_untracked().lab.tool[&id] == entry {
+                app.edit(|work| match before {
+                    Some(before) => work.lab.tool.set(&id, before),
+                    None => drop(work.lab.tool.unset(&id)),
+                });
+            }
         });
     };
     let by_form = move || {
