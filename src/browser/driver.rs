@@ -50,6 +50,8 @@ pub struct Driver {
     pub live: RwSignal<Content>,
     /// Whole seconds until a retry, else 0.
     pub countdown: RwSignal<usize>,
+    /// Why the last press got no further.
+    pub obstacle: RwSignal<String>,
     pub pace: StoredValue<Pace>,
     task: RwSignal<Option<AbortHandle>>,
     /// Set while a student's loop waits for a press. Its place in the code cannot be kept in the run.
@@ -63,6 +65,7 @@ impl Driver {
             toolbox,
             live: RwSignal::default(),
             countdown: RwSignal::new(0),
+            obstacle: RwSignal::default(),
             pace: StoredValue::new(Pace::Run),
             task: RwSignal::new(None),
             gate: RwSignal::new(None),
@@ -145,11 +148,16 @@ impl Driver {
         dropped.await.ok();
     }
 
-    /// Returns whether there was anything to do.
+    /// Returns whether the run has moved on.
     pub(super) async fn step(self, press: &Press) -> bool {
         let work = &press.work;
         match (self.run.with_untracked(Run::state), work.source) {
-            (State::NeedsResults, _) => self.run_tools(work).await,
+            (State::NeedsResults, _) => {
+                if let Err(reason) = self.run_tools(work).await {
+                    self.obstacle.set(reason);
+                    return false;
+                }
+            }
             (State::NeedsReply, Source::Script) => {
                 let mut run = self.run.write();
                 run.request(time::now()).inspect(|_| run.play_script(time::now()));
@@ -163,13 +171,15 @@ impl Driver {
         true
     }
 
-    pub async fn run_tools(self, work: &Work) {
+    /// A call whose tool could not be loaded stays open, for the next press to try again.
+    pub async fn run_tools(self, work: &Work) -> Result<(), String> {
         let jobs = self.run.write().jobs(time::now());
-        join_all(jobs.iter().map(|(position, job)| async move {
-            let result = self.toolbox.run(job, work).await;
+        let running = jobs.iter().map(|(position, job)| async move {
+            let result = self.toolbox.run_for_model(job, work).await?;
             self.run.write().result(time::now(), *position, Author::of(&job.tool, &result), result);
-        }))
-        .await;
+            Ok(())
+        });
+        join_all(running).await.into_iter().collect()
     }
 
     /// One turn's request, with its retries.

@@ -114,8 +114,17 @@ impl Toolbox {
         toolset::check(&settings.tools, settings.lab.tool_choice.as_deref())
     }
 
+    /// For a call whose result only a person sees.
     pub async fn run(self, job: &Job, work: &Work) -> ToolResult {
-        self.attempt(job, work).await.unwrap_or_else(|reason| ToolResult::error(Fault::Failed, &reason))
+        self.run_for_model(job, work).await.unwrap_or_else(|reason| ToolResult::error(Fault::Failed, &reason))
+    }
+
+    /// A part of the page that could not be loaded is an error, and no result: the tool is not at fault.
+    pub async fn run_for_model(self, job: &Job, work: &Work) -> Result<ToolResult, String> {
+        match self.attempt(job, work).await {
+            Err(reason) if !super::parts::is_missing(&reason) => Ok(ToolResult::error(Fault::Failed, &reason)),
+            outcome => outcome,
+        }
     }
 
     /// For a call that no model made. A person who tries a tool out is not asked to type its result.

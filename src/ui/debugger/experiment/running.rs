@@ -125,7 +125,7 @@ async fn run_one(app: App, press: Press, trial: usize, traffic: &RefCell<Traffic
     let driver = owner.with(|| Driver::new(run, app.driver.toolbox));
     loop {
         match driver.run.with_untracked(Run::state) {
-            State::NeedsResults => driver.run_tools(&press.work).await,
+            State::NeedsResults => driver.run_tools(&press.work).await?,
             State::NeedsReply => {
                 while !traffic.borrow_mut().admit(time::now(), trial, &mut driver.run.write()) {
                     time::sleep(POLL_MS).await;
