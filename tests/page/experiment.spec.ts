@@ -124,6 +124,15 @@ for (const isExposed of [true, false]) {
   });
 }
 
+test("a student's run waits out more rate limits than it has retries", async ({ app, model }) => {
+  const limited = json(429, { error: { message: "Slow down." } });
+  const headers = { "retry-after": "1", "access-control-expose-headers": "retry-after" };
+  model.replies = [limited, ...Array(4).fill({ ...limited, headers }), says("Yes.")];
+  await app.openLab(`prompt = "Go."${model.toml()}`);
+  await app.run();
+  expect(model.requests).toHaveLength(6);
+});
+
 test("variants send what they show, checks stay with their question, and looking at a run changes nothing", async ({
   app,
   model,

@@ -98,7 +98,7 @@ fn variant(app: App, position: usize) -> AnyView {
             ),
             toggle(
                 Toggle::Checkbox,
-                "Keep this model when the lab's changes",
+                "Always use this model and its server",
                 move || own().get("model").is_some(),
                 move |on| keep_model(varied().model.filter(|_| on)),
             ),
