@@ -5,7 +5,8 @@ use crate::lab::Lab;
 use crate::protocol::Content;
 use crate::run::{Author, Run, Settings, Source, State};
 use crate::tools::ToolSpec;
-use crate::tools::toolset::Found;
+use crate::tools::toolset::{self, Found};
+use crate::words::fingerprint;
 use serde::{Deserialize, Serialize};
 
 /// The version of a stored `Work`. Its events have the run file's.
@@ -24,6 +25,8 @@ pub struct Work {
     pub draft: String,
     /// A reply that has not been sent, while the person is the model.
     pub reply: Content,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub call_drafts: Vec<CallDraft>,
     /// The student's loop while it is switched off.
     pub shelved_loop: String,
     /// In a lesson, the earlier lab that this one's code is a copy of.
@@ -45,34 +48,30 @@ pub struct Work {
     pub is_recording: bool,
     /// A fingerprint of the page's source file, to notice when its author changes it.
     pub source_print: String,
-    /// Which of a page's embeds this belongs to.
+    /// The name of the embed that this belongs to.
     pub embed: String,
 }
 
-/// A `Work` as it is stored. Its events are stored beside it, one by one.
+/// What a person has typed for a call that waits, and not yet confirmed. Any way of going on uses it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
-    pub version: u32,
-    pub id: String,
-    pub updated: u64,
-    pub turns: usize,
-    pub work: Work,
-}
-
-impl Record {
-    pub fn read(text: &str) -> Result<Self, String> {
-        let value = json::parse(text).map_err(|reason| format!("Some saved work is damaged: {reason}."))?;
-        if value["version"].as_u64() > Some(VERSION.into()) {
-            return Err("Some saved work comes from a newer Glassloop. It is left as it is.".into());
-        }
-        json::from_value(&value).map_err(|reason| format!("Some saved work is damaged: {reason}."))
-    }
+pub struct CallDraft {
+    /// The call's id.
+    pub call: String,
+    pub arguments: Option<String>,
+    /// In place of running the tool, unless it is blank.
+    pub result: String,
 }
 
 impl Work {
     pub fn from_lab(lab: Lab) -> Self {
-        let source = if lab.model.is_none() && !lab.script.is_empty() { Source::Script } else { Source::Model };
+        let source = if lab.you_play {
+            Source::Person
+        } else if lab.model.is_none() && !lab.script.is_empty() {
+            Source::Script
+        } else {
+            Source::Model
+        };
         Self { original: lab.clone(), lab, source, ..Self::default() }
     }
 
@@ -91,6 +90,7 @@ impl Work {
             name: String::new(),
             draft: String::new(),
             reply: Content::default(),
+            call_drafts: Vec::new(),
             omitted: Vec::new(),
             is_recording: false,
             ..self.clone()
@@ -140,11 +140,87 @@ impl Work {
         Lab { model: self.original.model.clone(), ..self.lab.clone() } != self.original
     }
 
+    /// The lab without the tools that the person has added and switched off, of which a model hears nothing.
+    pub fn lab_in_use(&self) -> Lab {
+        let mut lab = self.lab.clone();
+        let is_unused = |id: &str| self.lab.off.iter().any(|own| own == id) && !self.original.defines(id);
+        if let Some(tools) = lab.tool.as_object_mut() {
+            tools.retain(|id, _| !is_unused(id));
+        }
+        lab.off.retain(|id| !is_unused(id));
+        let is_read = self.found.python_print == fingerprint(&lab.python);
+        if self.original.python.is_empty() && is_read && self.found.python.iter().all(|tool| is_unused(&tool.name)) {
+            lab.python.clear();
+        }
+        lab
+    }
+
     /// A function's body may change under a script, since a model is sent only its schema.
     fn is_as_opened(&self) -> bool {
+        let lab = self.lab_in_use();
         let same_python =
-            self.lab.python == self.original.python || self.original_python.as_ref() == Some(&self.found.python);
-        same_python && self.lab.sends_the_same_as(&self.original)
+            lab.python == self.original.python || self.original_python.as_ref() == Some(&self.found.python);
+        same_python && lab.sends_the_same_as(&self.original)
+    }
+
+    /// A new conversation that the script or the recording fits again. Only what a model would be sent is put back, and
+    /// the person's own tools stay, switched off.
+    pub fn back_to_original(&self) -> Self {
+        let (own, mut kept) = (json::to_value(&self.lab), json::to_value(&self.original));
+        for (key, value) in own.fields() {
+            let mut tried = kept.clone();
+            tried.set(key, value.clone());
+            if json::from_value::<Lab>(&tried).is_ok_and(|lab| lab.sends_the_same_as(&self.original)) {
+                kept = tried;
+            }
+        }
+        let mut work = self.afresh();
+        work.lab = json::from_value(&kept).unwrap_or_else(|_| self.original.clone());
+        let defined = self.lab.tool.fields().filter(|(_, entry)| toolset::is_defined(entry)).map(|(id, _)| id);
+        for id in defined.chain(self.found.python.iter().map(|tool| &tool.name)) {
+            if !self.original.defines(id) && !self.original.tools.contains(id) {
+                work.lab.off.push(id.clone());
+                if let Some(entry) = self.lab.tool.get(id) {
+                    work.lab.tool.set(id, entry.clone());
+                }
+            }
+        }
+        // A recording's tools do not run again, so their code and the turn limit count too.
+        let is_recording = self.source == Source::Recording;
+        if !work.is_as_opened() || is_recording && work.lab_in_use().python != self.original.python {
+            work.lab.python = self.original.python.clone();
+            work.lab.prune();
+        }
+        if is_recording {
+            work.lab.max_turns = self.original.max_turns;
+        }
+        work
+    }
+
+    /// Whether anything goes for good if this conversation is left unsaved. A script or a recording plays again.
+    pub fn is_loss(&self, run: &Run, is_lab_left: bool) -> bool {
+        let is_live =
+            self.source != Source::Recording && run.turns().any(|(_, turn)| turn.reply.author != Author::Script);
+        is_live || run.is_altered() || is_lab_left && self.is_changed()
+    }
+
+    pub fn call_draft(&self, call: &str) -> CallDraft {
+        let own = self.call_drafts.iter().find(|draft| draft.call == call).cloned();
+        own.unwrap_or_else(|| CallDraft { call: call.into(), ..CallDraft::default() })
+    }
+
+    pub fn set_call_draft(&mut self, draft: CallDraft) {
+        self.call_drafts.retain(|own| own.call != draft.call);
+        self.call_drafts.push(draft);
+    }
+
+    /// Takes this work's own JSON, with its keys blanked.
+    pub fn take_blanked(&mut self, text: &str) {
+        if let Ok(mut blanked) = serde_json::from_str::<Self>(text) {
+            (blanked.found.tables, blanked.found.has_tavily_key) =
+                (self.found.tables.take(), self.found.has_tavily_key);
+            *self = blanked;
+        }
     }
 
     /// The lab's follow-up that is due, if the conversation has gone as the lab has it.
@@ -201,6 +277,7 @@ impl Work {
     pub fn lab_to_share(&self) -> Lab {
         let mut lab = self.lab.clone();
         lab.model = lab.model.filter(|model| self.source == Source::Model && !model.base_url.is_empty());
+        lab.you_play = self.source == Source::Person;
         lab.prune();
         if !self.is_as_opened() {
             lab.script.clear();

@@ -1,9 +1,11 @@
 //! Life inside another page's iframe.
 
 use super::query;
+use crate::saved::{Embed, Frame};
 use leptos::prelude::*;
 use std::cell::Cell;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Url, Window};
 
 /// An embed that grew without end would take its own buttons off the screen.
 const TALLEST: i32 = 800;
@@ -35,7 +37,7 @@ impl Freedom {
     }
 }
 
-fn parent() -> Option<web_sys::Window> {
+fn parent() -> Option<Window> {
     window().parent().ok().flatten().filter(|parent| *parent != window())
 }
 
@@ -43,14 +45,28 @@ pub fn is_framed() -> bool {
     parent().is_some()
 }
 
-/// Tells this embed from the others on its page: by `&embed=NAME`, or else by its position. Empty outside a frame.
-pub fn name() -> String {
-    let position = |parent: web_sys::Window| {
-        let is_own =
-            |position: &u32| js_sys::Reflect::get_u32(&parent, *position).is_ok_and(|frame| frame == ***window());
-        format!("frame {}", (0..parent.length()).find(is_own).unwrap_or(0))
-    };
-    query("embed").filter(|name| !name.is_empty()).or_else(|| parent().map(position)).unwrap_or_default()
+/// Tells this copy of the app from the others on its page, as they stood when it opened.
+pub fn identity() -> Embed {
+    thread_local! {
+        static IDENTITY: Embed = Embed { name: query("embed").unwrap_or_default(), frame: parent().map(frame_in) };
+    }
+    IDENTITY.with(Clone::clone)
+}
+
+fn frame_in(parent: Window) -> Frame {
+    let frames = parent.length();
+    let sibling = |position| js_sys::Reflect::get_u32(&parent, position).unwrap_or_default();
+    let position = (0..frames).find(|position| sibling(*position) == ***window()).unwrap_or(0);
+    let own = what_it_shows(&window());
+    let twins = (0..position).filter(|earlier| what_it_shows(sibling(*earlier).unchecked_ref()) == own);
+    Frame { position, frames, twins_before: twins.count() as u32 }
+}
+
+/// None for a frame of another origin.
+fn what_it_shows(frame: &Window) -> Option<String> {
+    let url = Url::new(&frame.location().href().ok()?).ok()?;
+    let named = ["lab", "run", "lesson", "embed"].map(|name| url.search_params().get(name).unwrap_or_default());
+    Some(format!("{} {} {}", url.pathname().trim_end_matches("index.html"), named.join(" "), url.hash()))
 }
 
 /// Asks Canvas for `more` pixels. Any other page ignores it, and the app fits the height that it has.

@@ -1,11 +1,49 @@
 //! Keys, each tied to the origin that it was entered for. They stay in memory unless the user asks otherwise.
 
-use super::{Shelf, origin_of};
+use super::{Shelf, origin_of, storage};
 use crate::json::{self, Json, Value};
+use crate::on_demand;
 use crate::protocol::Key;
+use crate::secrets::Secrets;
+use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
+use std::cell::RefCell;
 
 const REMEMBERED: &str = "keys";
+
+thread_local! {
+    static SECRETS: RefCell<Secrets> = RefCell::default();
+    static CHANGED: ArcTrigger = ArcTrigger::new();
+}
+
+/// Fires when a secret key has been entered, which what was written before may hold.
+pub fn changed() -> ArcTrigger {
+    CHANGED.with(Clone::clone)
+}
+
+/// For every text that is stored, sent or handed on.
+pub fn blanked(text: &str) -> String {
+    let mut text = text.to_string();
+    SECRETS.with_borrow(|secrets| secrets.blank(&mut text));
+    text
+}
+
+/// For what a person has typed: the text without its keys, if it has any, entered or not.
+pub fn blanked_if_any(mut text: String) -> Option<String> {
+    SECRETS.with_borrow_mut(|secrets| {
+        secrets.notice(&text);
+        secrets.blank(&mut text).then_some(text)
+    })
+}
+
+/// What looks like a key in this text is its author's to show.
+pub fn allow(text: &str) {
+    SECRETS.with_borrow_mut(|secrets| secrets.allow(text));
+}
+
+pub fn secrets() -> Vec<String> {
+    SECRETS.with_borrow(|secrets| secrets.all().cloned().collect())
+}
 
 /// What was typed, by origin.
 #[derive(Clone, Copy)]
@@ -13,7 +51,9 @@ pub struct Keys(RwSignal<Value>);
 
 impl Keys {
     pub fn load() -> Self {
-        Self(RwSignal::new(remembered()))
+        let keys = Self(RwSignal::new(remembered()));
+        keys.note_secrets();
+        keys
     }
 
     pub fn typed(self, url: &str) -> String {
@@ -24,13 +64,8 @@ impl Keys {
         Key::from_pasted(&self.typed(url))
     }
 
-    /// For text that leaves the page, in case a key was pasted into a prompt or an answer.
-    pub fn blanked(self, mut text: String) -> String {
-        self.0
-            .read_untracked()
-            .fields()
-            .for_each(|(_, typed)| _ = Key::from_pasted(typed.text()).blank(&mut text, false));
-        text
+    pub fn blanked(self, text: String) -> String {
+        blanked(&text)
     }
 
     pub fn any(self) -> bool {
@@ -39,9 +74,20 @@ impl Keys {
 
     pub fn set(self, url: &str, typed: &str) {
         self.0.update(|keys| keys.set(&origin_of(url), typed.into()));
+        self.note_secrets();
         if self.is_remembered(url) {
             self.remember(url, true);
         }
+        if Key::from_pasted(typed).is_secret() {
+            changed().notify();
+            wasm_bindgen_futures::spawn_local(blank_stored());
+        }
+    }
+
+    fn note_secrets(self) {
+        let typed = self.0.read_untracked();
+        let entered = typed.fields().map(|(_, typed)| Key::from_pasted(typed.text()));
+        SECRETS.with_borrow_mut(|secrets| secrets.set_entered(entered));
     }
 
     pub fn is_remembered(self, url: &str) -> bool {
@@ -65,6 +111,14 @@ impl Keys {
     pub fn forget_all(self) {
         Shelf::Device.remove(REMEMBERED);
         self.0.set(Value::Null);
+        self.note_secrets();
+    }
+}
+
+async fn blank_stored() {
+    type Blank = fn() -> LocalBoxFuture<'static, Result<(), String>>;
+    if let Ok(blank) = on_demand!(extras, Blank, || Box::pin(storage::blank_keys())).await {
+        blank().await.ok();
     }
 }
 

@@ -18,6 +18,7 @@ pub mod replay;
 mod sandbox;
 mod search;
 pub mod sign_in;
+pub mod storage;
 pub mod store;
 pub mod time;
 pub mod toolbox;
@@ -39,6 +40,13 @@ pub fn query(name: &str) -> Option<String> {
 
 pub fn fragment() -> String {
     window().location().hash().unwrap_or_default()
+}
+
+/// Whether the page was reloaded, or come back to, and not opened by its address.
+pub fn is_reloaded() -> bool {
+    let entry = window().performance().map(|performance| performance.get_entries_by_type("navigation").get(0));
+    let kind = entry.and_then(|entry| js_sys::Reflect::get(&entry, &"type".into()).ok()?.as_string());
+    kind.is_some_and(|kind| kind != "navigate")
 }
 
 /// A relative address as a whole one, or as it is if it is no address.

@@ -1,71 +1,84 @@
-//! Work in IndexedDB, per site path and source URL.
+//! Work in storage, per site path and source URL.
 //!
 //! A tab writes only a conversation whose Web Lock it holds. One that another tab has open is carried on as a copy.
+//!
+//! "work SCOPE ID" is a `Record`, "event ID NUMBER" an `Entry`, "file ID" a data file, "experiment SCOPE ID" an
+//! `Experiment`, "trial ID NUMBER" one of its run files, and "answer SCOPE ID", "draft SCOPE" and "marks SCOPE ID" what
+//! is typed into a lesson, the authoring page and the grading page.
 
 use super::lock::{Lock, ask_for_lock, lock};
-use super::{Shelf, site, time};
+use super::storage::{self, Change};
+use super::{Shelf, embed, keys, site, time};
 use crate::json::{Json, Value};
 use crate::run::Run;
-use crate::work::{self, Record, Work};
+use crate::saved::Record;
+use crate::work::{self, Work};
 use crate::{json, on_demand};
-use idb::{Database, DatabaseEvent, Factory, KeyRange, ObjectStoreParams, TransactionMode};
-use std::cell::{Cell, RefCell};
+use leptos::prelude::{ArcTrigger, Notify};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, File};
 
-/// One object store holds everything: "work SCOPE ID" is a `Record`, "event ID NUMBER" an `Entry`, "file ID" a data file,
-/// "experiment SCOPE ID" an `Experiment`, "trial ID NUMBER" one of its run files, and "answer SCOPE ID",
-/// "draft SCOPE" and "marks SCOPE ID" what is typed into a lesson, the authoring page and the grading page.
-const STORE: &str = "items";
+pub use storage::has_failed;
 
 thread_local! {
-    static HAS_FAILED: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Whether anything that this page was asked to store may be lost with it.
-pub fn has_failed() -> bool {
-    HAS_FAILED.get()
+    /// The data files that were dropped on this page, by id.
+    static FILES: RefCell<Vec<(String, Blob)>> = const { RefCell::new(Vec::new()) };
 }
 
 pub struct Store {
-    database: Result<Rc<Database>, String>,
     scope: String,
     current: RefCell<Current>,
-    files: RefCell<Vec<(String, Blob)>>,
-    unstored: RefCell<Vec<(String, String)>>,
+    /// What `put` was given, in case it must be stored again.
+    texts: RefCell<BTreeMap<String, String>>,
+    /// The keys of those texts that are not known to be stored.
+    unstored: RefCell<BTreeSet<String>>,
+    stored_texts: ArcTrigger,
 }
 
+#[derive(Default)]
 struct Current {
     id: String,
     saved_events: usize,
+    /// Whether it has been given to storage under this id.
+    is_stored: bool,
     _lock: Option<Lock>,
 }
 
 impl Store {
     pub async fn open(source: &str) -> Self {
-        let opening = time::within(3.0, open_database()).await;
-        Self::new(opening.and_then(Result::ok).map(Rc::new).ok_or("The browser blocks storage here.".into()), source)
+        storage::connect().await;
+        Self::new(source)
     }
 
     /// For another source, such as one lab of a lesson.
     pub fn sibling(&self, source: &str) -> Self {
-        Self::new(self.database.clone(), source)
+        Self::new(source)
     }
 
-    fn new(database: Result<Rc<Database>, String>, source: &str) -> Self {
-        let current = RefCell::new(Current { id: String::new(), saved_events: 0, _lock: None });
+    fn new(source: &str) -> Self {
         Self {
-            database,
             scope: format!("work {} {source}\n", site()),
-            current,
-            files: RefCell::default(),
+            current: RefCell::default(),
+            texts: RefCell::default(),
             unstored: RefCell::default(),
+            stored_texts: ArcTrigger::new(),
         }
     }
 
     pub fn id(&self) -> String {
         self.current.borrow().id.clone()
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.current.borrow().is_stored
+    }
+
+    /// What the keys of its conversations start with.
+    pub fn scope(&self) -> &str {
+        &self.scope
     }
 
     /// Newest first, and what is wrong with any that cannot be read.
@@ -87,27 +100,31 @@ impl Store {
 
     /// Frames of one site share their tab's shelf.
     pub fn place(&self) -> String {
-        self.scope.clone() + &super::embed::name()
+        let embed = embed::identity();
+        let frame = embed.frame.map(|frame| format!(" {} {}", frame.position, frame.twins_before));
+        format!("{}{}{}", self.scope, embed.name, frame.unwrap_or_default())
+    }
+
+    pub async fn load(&self, id: &str) -> Result<(Work, Run), String> {
+        let texts = self.read(&format!("{}{id}", self.scope)).await?;
+        let record = read_record(texts.first().ok_or("It has been deleted.")?).await?;
+        Ok((record.work, self.run(id).await?))
     }
 
     /// Reads a conversation and makes it the one that is saved to.
     pub async fn resume(&self, id: &str) -> Result<(Work, Run), String> {
         let lock = lock(id).await;
-        let record =
-            read_record(self.read(&format!("{}{id}", self.scope)).await?.first().ok_or("It has been deleted.")?)
-                .await?;
-        let run = self.run(id).await?;
+        let (work, run) = self.load(id).await?;
         Shelf::Tab.set(&self.place(), id);
         self.current.replace(match lock {
-            Some(_) => Current { id: id.into(), saved_events: run.log().len(), _lock: lock },
+            Some(_) => Current { id: id.into(), saved_events: run.log().len(), is_stored: true, _lock: lock },
             None => Current::fresh(),
         });
-        Ok((record.work, run))
+        Ok((work, run))
     }
 
     pub async fn run(&self, id: &str) -> Result<Run, String> {
-        let texts = self.read(&format!("event {id} ")).await?;
-        on_demand!(extras, fn(&[String]) -> Result<Run, String>, Run::from_lines).await?(&texts)
+        read_run(&self.read(&format!("event {id} ")).await?).await
     }
 
     /// The key of something else that belongs to this page, such as an experiment.
@@ -118,20 +135,66 @@ impl Store {
     /// Stores texts under their keys, at once. If that fails they still serve until the page closes, and are tried
     /// again with the next ones.
     pub fn put(self: Rc<Self>, texts: Vec<(String, String)>) -> impl Future<Output = Result<(), String>> + use<> {
-        let mut unstored = self.unstored.borrow_mut();
-        unstored.retain(|(key, _)| texts.iter().all(|(newer, _)| newer != key));
-        unstored.extend(texts);
-        let sent = unstored.clone();
-        drop(unstored);
-        let transaction = self.write(&|store| {
-            sent.iter().try_for_each(|(key, text)| store.put(&text.into(), Some(&key.into())).map(drop))
-        });
-        async move { transaction.await.inspect(|()| self.unstored.borrow_mut().retain(|text| !sent.contains(text))) }
+        self.unstored.borrow_mut().extend(texts.iter().map(|(key, _)| key.clone()));
+        self.texts.borrow_mut().extend(texts);
+        let sent: Vec<(String, String)> = {
+            let texts = self.texts.borrow();
+            self.unstored.borrow().iter().filter_map(|key| Some((key.clone(), texts.get(key)?.clone()))).collect()
+        };
+        let writing = storage::write(sent.iter().map(|(key, text)| Change::Put(key.clone(), text.clone())).collect());
+        async move {
+            writing.await?;
+            for (key, text) in sent {
+                if self.texts.borrow().get(&key) == Some(&text) {
+                    self.unstored.borrow_mut().remove(&key);
+                }
+            }
+            self.stored_texts.notify();
+            Ok(())
+        }
+    }
+
+    /// Fires after each `put` or `remove` that succeeded.
+    pub fn stored_texts(&self) -> ArcTrigger {
+        self.stored_texts.clone()
+    }
+
+    /// After storage was cleared: stores the texts and these files again.
+    pub async fn store_again(self: Rc<Self>, files: Value) -> Result<(), String> {
+        let texts: Vec<_> = self.texts.borrow().clone().into_iter().collect();
+        if !texts.is_empty() {
+            self.put(texts).await?;
+        }
+        for (id, file) in files.fields().filter_map(|(_, id)| Some((id.text(), held(id.text())?))) {
+            storage::write(vec![Change::PutFile(file_key(id), file)]).await?;
+        }
+        Ok(())
+    }
+
+    /// Has the next save write every event.
+    pub fn forget_saved_events(&self) {
+        self.current.borrow_mut().saved_events = 0;
+    }
+
+    pub fn blank_keys(&self) {
+        for text in self.texts.borrow_mut().values_mut() {
+            *text = keys::blanked(text);
+        }
+    }
+
+    /// Lets go of what `put` was given, which stays in storage.
+    pub fn forget_texts(&self) {
+        self.texts.take();
+        self.unstored.take();
     }
 
     pub async fn remove(&self, prefixes: &[String]) -> Result<(), String> {
-        self.unstored.borrow_mut().retain(|(key, _)| !prefixes.iter().any(|prefix| key.starts_with(prefix)));
-        self.write(&|store| prefixes.iter().try_for_each(|prefix| store.delete(starting_with(prefix)?).map(drop))).await
+        let stays = |key: &String| !prefixes.iter().any(|prefix| key.starts_with(prefix));
+        self.texts.borrow_mut().retain(|key, _| stays(key));
+        self.unstored.borrow_mut().retain(stays);
+        storage::write(prefixes.iter().cloned().map(Change::Delete).collect()).await?;
+        self.stored_texts.notify();
+        Ok(())
     }
 
     /// From now on, saves go to a new conversation.
@@ -147,24 +210,26 @@ impl Store {
 
     /// Writes the work, and the events that are new, at once and in one transaction.
     pub fn save(self: Rc<Self>, work: &Work, run: &Run) -> impl Future<Output = Result<(), String>> + use<> {
-        let (id, from, to) = (self.id(), self.current.borrow().saved_events, run.log().len());
+        let (id, from, embed) = (self.id(), self.current.borrow().saved_events, embed::identity());
         let record = Record {
             version: work::VERSION,
             id: id.clone(),
             updated: time::now(),
-            turns: run.turns().count(),
-            work: Work { embed: super::embed::name(), ..work.clone() },
+            turns: run.last_turn().map_or(0, |(_, turn)| turn.number as usize),
+            work: Work { embed: embed.name, ..work.clone() },
+            frame: embed.frame,
         };
-        let transaction = self.write(&|store| {
-            for (number, entry) in run.log().iter().enumerate().skip(from) {
-                store.put(&json::write(entry).into(), Some(&format!("event {id} {number:07}").into()))?;
-            }
-            store.put(&json::write(&record).into(), Some(&format!("{}{id}", self.scope).into())).map(drop)
-        });
+        let mut changes = vec![Change::Put(format!("{}{id}", self.scope), json::write(&record))];
+        for (number, entry) in run.log().iter().enumerate().skip(from) {
+            changes.push(Change::Put(format!("event {id} {number:07}"), json::write(entry)));
+        }
+        let writing = storage::write(changes);
         Shelf::Tab.set(&self.place(), &id);
-        self.current.borrow_mut().saved_events = to;
+        let mut current = self.current.borrow_mut();
+        (current.saved_events, current.is_stored) = (run.log().len(), true);
+        drop(current);
         async move {
-            let outcome = transaction.await;
+            let outcome = writing.await;
             let mut current = self.current.borrow_mut();
             if outcome.is_err() && current.id == id {
                 current.saved_events = current.saved_events.min(from);
@@ -176,32 +241,30 @@ impl Store {
     /// Keeps a dropped file, and gives its id. If it cannot be stored it still serves until the page closes.
     pub async fn keep_file(&self, file: &File) -> (String, Result<(), String>) {
         let id = self.hold_file(file);
-        let outcome = self.write(&|store| store.put(file, Some(&format!("file {id}").into())).map(drop)).await;
+        let outcome = storage::write(vec![Change::PutFile(file_key(&id), file.clone().into())]).await;
         (id, outcome)
     }
 
     /// Has a file serve until the page closes, and gives its id.
     pub fn hold_file(&self, file: &File) -> String {
         let id = new_id();
-        self.files.borrow_mut().push((id.clone(), file.clone().into()));
+        FILES.with_borrow_mut(|files| files.push((id.clone(), file.clone().into())));
         id
     }
 
     pub async fn file(&self, id: &str) -> Option<Blob> {
-        let own = self.files.borrow().iter().find(|(own, _)| own == id).map(|(_, file)| file.clone());
-        match own {
+        match held(id) {
             Some(file) => Some(file),
-            None => self.values(&format!("file {id}")).await.ok()?.pop().map(JsCast::unchecked_into),
+            None => storage::values(&file_key(id)).await.ok()?.pop().map(JsCast::unchecked_into),
         }
     }
 
     /// Deletes those of these files that no saved conversation uses.
     pub async fn drop_unused(&self, files: &Value) -> Result<(), String> {
-        let records = self.read(&self.scope).await?;
-        let unused =
-            || files.fields().map(|(_, id)| id.text()).filter(|id| !records.iter().any(|record| record.contains(id)));
-        self.write(&|store| unused().try_for_each(|id| store.delete(JsValue::from(format!("file {id}"))).map(drop)))
-            .await
+        let records = [self.read("work ").await?, self.read(SET_ASIDE).await?].concat();
+        let ids = files.fields().map(|(_, id)| id.text());
+        let unused = ids.filter(|id| !records.iter().any(|record| record.contains(id)));
+        storage::write(unused.map(|id| Change::Delete(file_key(id))).collect()).await
     }
 
     pub async fn delete(&self, id: &str) -> Result<(), String> {
@@ -212,49 +275,23 @@ impl Store {
         self.remove(&[format!("{}{id}", self.scope), format!("event {id} ")]).await
     }
 
-    fn write(
-        &self,
-        change: &dyn Fn(&idb::ObjectStore) -> Result<(), idb::Error>,
-    ) -> impl Future<Output = Result<(), String>> + use<> {
-        let started = self.database.as_ref().map_err(String::clone).map(|database| {
-            let transaction = database.transaction(&[STORE], TransactionMode::ReadWrite)?;
-            change(&transaction.object_store(STORE)?)?;
-            // Committed without waiting for the page, so that a reload right now loses nothing.
-            transaction.commit().map(IntoFuture::into_future)
-        });
-        async move {
-            let is_committed = match started.inspect_err(|_| HAS_FAILED.set(true))? {
-                Ok(commit) => commit.await.is_ok_and(|result| result.is_committed()),
-                Err(_) => false,
-            };
-            HAS_FAILED.set(HAS_FAILED.get() || !is_committed);
-            if is_committed { Ok(()) } else { Err("The browser's storage is full or blocked.".into()) }
-        }
-    }
-
     /// The texts whose keys start with this, in their keys' order.
     pub async fn read(&self, prefix: &str) -> Result<Vec<String>, String> {
-        if let Some((_, text)) = self.unstored.borrow().iter().rfind(|(key, _)| key == prefix) {
-            return Ok(vec![text.clone()]);
+        if self.unstored.borrow().contains(prefix) {
+            return Ok(Vec::from_iter(self.texts.borrow().get(prefix).cloned()));
         }
-        Ok(self.values(prefix).await?.iter().filter_map(JsValue::as_string).collect())
-    }
-
-    async fn values(&self, prefix: &str) -> Result<Vec<JsValue>, String> {
-        let database = self.database.as_ref().map_err(String::clone)?;
-        let read = async {
-            let store = database.transaction(&[STORE], TransactionMode::ReadOnly)?.object_store(STORE)?;
-            store.get_all(Some(starting_with(prefix)?.into()), None)?.await
-        };
-        read.await.map_err(|_| "The browser's storage cannot be read.".into())
+        Ok(storage::values(prefix).await?.iter().filter_map(JsValue::as_string).collect())
     }
 }
+
+/// Stands before the keys of a lesson's work that has been set aside.
+pub const SET_ASIDE: &str = "aside ";
 
 impl Current {
     fn fresh() -> Self {
         let id = new_id();
         // Nobody else knows the id yet, so there is no need to wait for the answer.
-        Self { _lock: ask_for_lock(&id).map(|(lock, _)| lock), id, saved_events: 0 }
+        Self { _lock: ask_for_lock(&id).map(|(lock, _)| lock), id, ..Self::default() }
     }
 }
 
@@ -262,18 +299,18 @@ pub fn new_id() -> String {
     crate::words::fingerprint(&format!("{} {}", time::now(), (js_sys::Math::random() * 1e15) as u64))
 }
 
+pub async fn read_run(lines: &[String]) -> Result<Run, String> {
+    on_demand!(extras, fn(&[String]) -> Result<Run, String>, Run::from_lines).await?(lines)
+}
+
 async fn read_record(text: &str) -> Result<Record, String> {
     on_demand!(extras, fn(&str) -> Result<Record, String>, Record::read).await?(text)
 }
 
-async fn open_database() -> Result<Database, idb::Error> {
-    let mut request = Factory::new()?.open("glassloop", Some(1))?;
-    request.on_upgrade_needed(|event| {
-        event.database().and_then(|database| database.create_object_store(STORE, ObjectStoreParams::new())).ok();
-    });
-    request.await
+fn file_key(id: &str) -> String {
+    format!("file {id}")
 }
 
-fn starting_with(prefix: &str) -> Result<KeyRange, idb::Error> {
-    KeyRange::bound(&prefix.into(), &format!("{prefix}\u{ffff}").into(), None, None)
+fn held(id: &str) -> Option<Blob> {
+    FILES.with_borrow(|files| files.iter().find(|(own, _)| own == id).map(|(_, file)| file.clone()))
 }

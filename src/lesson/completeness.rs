@@ -3,13 +3,15 @@
 use super::{Block, Exercise, Kind, Lesson, NAME, Question, STUDENT_ID, answer};
 use crate::insight::experiment::Experiment;
 use crate::json::{Json, Value};
+use crate::lab::Lab;
 use crate::run::{Run, State};
 use crate::words::excerpt;
+use crate::work::Work;
 
 /// Where the check finds a student's runs: in the page, or in a submission.
 pub trait Attempts {
-    fn run(&self, lab: &str, read: &mut dyn FnMut(&Run));
-    fn experiment(&self, lab: &str, read: &mut dyn FnMut(&Experiment));
+    fn run(&self, lab: &str, read: &mut dyn FnMut(&Work, &Run));
+    fn experiment(&self, lab: &str, read: &mut dyn FnMut(&Work, &Experiment));
 }
 
 /// For each step, by its position. An optional step lacks nothing.
@@ -49,7 +51,7 @@ fn in_question(question: &Question, given: &Value, attempts: &dyn Attempts) -> V
     let mut faults = answer::faults(question, given);
     if question.kind == Kind::Exchange {
         let mut is_in_run = false;
-        attempts.run(&question.lab, &mut |run| is_in_run = answer::exchanges(run).contains(given));
+        attempts.run(&question.lab, &mut |_, run| is_in_run = answer::exchanges(run).contains(given));
         faults.extend(
             (!is_in_run)
                 .then(|| format!("Exchange {} is from an earlier run. Pick one again.", given["number"].plain())),
@@ -63,17 +65,28 @@ fn in_lab(lesson: &Lesson, exercise: &Exercise, attempts: &dyn Attempts) -> Opti
     let starter = Some(&exercise.lab.python).filter(|code| code.contains("NotImplementedError"));
     let is_unwritten = |run: &Run| starter == Some(&run.settings().lab.python);
     if exercise.is_experiment {
-        attempts.experiment(&exercise.id, &mut |experiment| {
-            if !experiment.trials.is_empty() {
-                fault =
-                    experiment.trials.iter().any(|trial| trial.outcome.is_none()).then_some("was not run to its end.");
+        attempts.experiment(&exercise.id, &mut |work, experiment| {
+            if experiment.trials.is_empty() {
+                return;
             }
+            fault = if experiment.is_unfinished() {
+                Some("was not run to its end.")
+            } else if !experiment.fits(&work.lab) && experiment.recording.is_empty() {
+                Some("ran before you last changed its code or settings. Start it again.")
+            } else {
+                None
+            };
         });
     } else {
-        attempts.run(&exercise.id, &mut |run| {
+        attempts.run(&exercise.id, &mut |work, run| {
+            let outdated = outdated_by(exercise, work, run);
             fault = match run.state() {
                 State::Ready => fault,
                 State::Answered if is_unwritten(run) => Some("ran with its starter code, which is not written yet."),
+                _ if outdated.is_some() => outdated,
+                State::Answered if !run.is_own_loop() && run.messages().count() < exercise.lab.messages().count() => {
+                    Some("has a message that was not sent yet. Press Run to send it.")
+                }
                 State::Answered => None,
                 // Outside homework, a run that stops short is often the very point.
                 _ if !lesson.is_homework && run.last_turn().is_some() => None,
@@ -83,4 +96,16 @@ fn in_lab(lesson: &Lesson, exercise: &Exercise, attempts: &dyn Attempts) -> Opti
         });
     }
     fault
+}
+
+/// The change, if any, since which the run no longer shows the work that is handed in with it.
+fn outdated_by(exercise: &Exercise, work: &Work, run: &Run) -> Option<&'static str> {
+    let (first, last, now) = (&run.rows().first()?.settings.lab, &run.settings().lab, &work.lab);
+    let sent = |lab: &Lab| (lab.system.clone(), lab.messages().map(String::from).collect::<Vec<_>>());
+    if !exercise.placeholders().is_empty() && sent(first) != sent(now) && sent(last) != sent(now) {
+        return Some("ran before you changed an answer that it uses. Start a new conversation, and run it again.");
+    }
+    // A recording ran none of the student's code.
+    let is_recoded = (&last.python, &last.own_loop) != (&now.python, &now.own_loop) && !work.is_recording;
+    is_recoded.then_some("ran before you last changed its code. Run it again.")
 }

@@ -8,6 +8,7 @@ mod printable;
 mod question;
 mod read;
 pub mod recording;
+pub mod student;
 pub mod submission;
 
 pub use question::{Column, Kind, Question};

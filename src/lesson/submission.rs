@@ -146,11 +146,15 @@ impl Attempt {
 }
 
 impl Attempts for Submission {
-    fn run(&self, lab: &str, read: &mut dyn FnMut(&Run)) {
-        self.labs.get(lab).inspect(|attempt| read(&attempt.run));
+    fn run(&self, lab: &str, read: &mut dyn FnMut(&Work, &Run)) {
+        if let Some(attempt) = self.labs.get(lab) {
+            read(&attempt.work, &attempt.run);
+        }
     }
 
-    fn experiment(&self, lab: &str, read: &mut dyn FnMut(&Experiment)) {
-        self.labs.get(lab).inspect(|attempt| read(&attempt.experiment));
+    fn experiment(&self, lab: &str, read: &mut dyn FnMut(&Work, &Experiment)) {
+        if let Some(attempt) = self.labs.get(lab) {
+            read(&attempt.work, &attempt.experiment);
+        }
     }
 }

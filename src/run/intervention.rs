@@ -5,6 +5,7 @@ use crate::lab::CallStyle;
 use crate::protocol::Content;
 use crate::tools::{Fault, ToolResult};
 use crate::words::excerpt;
+use crate::work::CallDraft;
 
 /// A message of the timeline: its row and, for a tool's result, its call's position.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,6 +89,19 @@ impl Run {
             Event::Fork { changed, .. } => !changed.is_empty(),
             _ => false,
         })
+    }
+
+    /// Makes what was typed for a waiting call part of the run. A draft for any other call does nothing.
+    pub fn apply_draft(&mut self, at: u64, draft: &CallDraft) -> Result<(), String> {
+        let waiting = self.open_calls().into_iter().find(|(_, call)| call.id == draft.call);
+        let Some((position, call)) = waiting.filter(|_| self.state() == State::NeedsResults) else { return Ok(()) };
+        if let Some(arguments) = draft.arguments.as_ref().filter(|typed| **typed != call.arguments) {
+            self.edit_call(at, position, arguments)?;
+        }
+        if !draft.result.trim().is_empty() {
+            self.result(at, position, Author::Person, ToolResult::by_person(&draft.result));
+        }
+        Ok(())
     }
 
     pub fn refuse(&mut self, at: u64, call: usize) {

@@ -63,7 +63,31 @@ pub struct Slot {
     pub result: Option<(Author, Arc<ToolResult>)>,
 }
 
+/// Where a call's result came from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    Program,
+    /// The tool gave it, and a person put it into a message.
+    AddedByHand,
+    /// A person wrote it.
+    Person,
+    Import,
+}
+
 impl Turn {
+    /// None while the call at this position has no result. `settings` are its row's.
+    pub fn origin(&self, settings: &Settings, position: usize) -> Option<Origin> {
+        let (author, result) = self.slots.get(position)?.result.as_ref()?;
+        let id = settings.tool_id(self.reply.content.calls.get(position)?);
+        let is_typed = settings.tools.iter().any(|tool| tool.id() == id && Author::of(tool, result) == Author::Person);
+        Some(match author {
+            Author::Import => Origin::Import,
+            Author::Person if result.made_up || is_typed => Origin::Person,
+            Author::Person => Origin::AddedByHand,
+            Author::Program | Author::Script | Author::Model => Origin::Program,
+        })
+    }
+
     /// The calls as they run and as the model is reminded of them, with their results so far.
     pub fn calls(&self) -> impl Iterator<Item = (Call, Option<&ToolResult>)> {
         self.reply.content.calls.iter().zip(&self.slots).map(|(call, slot)| {
@@ -101,7 +125,7 @@ impl Run {
             }
             (Event::Loop(step), _) => self.apply_step(entry.at, step)?,
             (Event::Message(text), state) if state != AwaitingReply && state != NeedsResults => {
-                (self.phase, self.turns_used, self.replies_since_message, self.retries) = (NeedsReply, 0, 0, 0);
+                (self.phase, self.turns_used, self.replies_since_message) = (NeedsReply, 0, 0);
                 Some(Item::Message { text: text.as_str().into(), author: Author::Person })
             }
             (Event::Request(request), NeedsReply) if self.turns < limits::TURNS => {
@@ -120,9 +144,8 @@ impl Run {
             }
             (Event::Failure(setback), NeedsReply | AwaitingReply) => {
                 self.phase = if setback.recovery == Recovery::GiveUp { Failed } else { NeedsReply };
-                match setback.recovery {
-                    Recovery::Adapt(quirk) => self.quirks.push(quirk),
-                    _ => self.retries += 1,
+                if let Recovery::Adapt(quirk) = setback.recovery {
+                    self.quirks.push(quirk);
                 }
                 Some(Item::Setback(setback.clone()))
             }
@@ -144,7 +167,7 @@ impl Run {
                 Some(Item::Stop { partial: partial.as_str().into() })
             }
             (Event::Continue, Stopped | Failed | TurnLimit) => {
-                (self.phase, self.retries) = (NeedsReply, 0);
+                self.phase = NeedsReply;
                 if self.state() == TurnLimit {
                     self.turns_used = 0;
                 }
@@ -180,7 +203,6 @@ impl Run {
         self.turns += 1;
         self.turns_used += 1;
         self.replies_since_message += 1;
-        self.retries = 0;
         self.call_ids.extend(calls.iter().map(|call| call.id.clone()));
         Item::Turn(Turn {
             number: self.turns,

@@ -24,7 +24,7 @@ pub mod text_style;
 pub use event::{Author, Entry, Event, Exit, Recovery, Reply, Request, Setback, Settings, Source, Step};
 pub use file::VERSION;
 pub use intervention::Spot;
-pub use log::{Item, Row, Slot, Turn};
+pub use log::{Item, Origin, Row, Slot, Turn};
 pub use replay::Holder;
 
 use crate::json::{self, Value};
@@ -76,7 +76,6 @@ pub struct Run {
     /// Turns that count towards `max_turns`.
     turns_used: u32,
     replies_since_message: u32,
-    retries: u32,
 }
 
 impl Run {

@@ -4,12 +4,11 @@ use super::app::{App, Place};
 use super::widgets::*;
 use crate::browser::driver::Pace;
 use crate::browser::{host_of, in_tab, origin_of, site};
-use crate::lab::{Lab, RunTools};
+use crate::lab::RunTools;
 use crate::protocol::advise;
 use crate::run::{Item, Run, Source, State, Step};
 use crate::tools::{Fault, open_meteo, samples};
 use crate::words::{count, excerpt};
-use crate::work::Work;
 use leptos::prelude::*;
 
 /// Ollama's default context on machines with less than 24 GiB of video memory.
@@ -18,7 +17,15 @@ const OLLAMA_CONTEXT: u64 = 4096;
 pub fn view(app: App) -> AnyView {
     let driver = app.driver;
     let is_idle = move || !driver.is_running();
-    let can_stop = move || driver.is_running() || driver.run.read().is_under_way();
+    let can_stop =
+        move || driver.is_running() || driver.run.read().is_under_way() || app.experiment_task.read().is_some();
+    let stop = move || {
+        // A paused conversation is not what the person wants to stop while an experiment is sending.
+        if app.experiment_task.read().is_none() || driver.is_running() {
+            driver.stop();
+        }
+        app.stop_experiment();
+    };
     let on_key = move |event: web_sys::KeyboardEvent| {
         // Safari ends a composition before this event, and marks it only by the key code.
         if event.key() == "Enter" && !event.shift_key() && !event.is_composing() && event.key_code() != 229 {
@@ -30,6 +37,9 @@ pub fn view(app: App) -> AnyView {
     view! {
         <section class="composer" role=app.landmark_role() aria-label="Controls">
             {show(move || app.script_is_off(), move || other_sources(app))}
+            {show(move || app.is_asking_to_replace(), move || super::app::keeping::question(app))}
+            {announced(live(move || paragraph("notice", &app.note.read())))}
+            {history_notice(app)}
             {sample_offer(app)}
             {keyed(move || context_warning(app), move || paragraph("notice", &context_warning(app)))}
             {show(move || !driver.toolbox.questions.read().is_empty(), move || crate::panel!(panels, super::tool_details::question, app))}
@@ -47,7 +57,7 @@ pub fn view(app: App) -> AnyView {
                 <div class="buttons">
                     {button_if("Run", "primary", is_idle, move || app.go(Pace::Run))}
                     {button_if("Step", "", is_idle, move || app.go(Pace::Step))}
-                    {button_if("Stop", "", can_stop, move || driver.stop())}
+                    {button_if("Stop", "", can_stop, stop)}
                 </div>
             </div>
             <div class="state">
@@ -69,6 +79,7 @@ pub fn status(app: App) -> String {
         _ if !toolbox.questions.read().is_empty() => "Paused: type the tool's result".into(),
         // The figure changes too often to be read aloud, and is beside the status.
         (_, true) if !toolbox.loading.read().is_empty() => "Running: loading the tools".into(),
+        (_, false) if app.experiment_task.read().is_some() => "Running the experiment".into(),
         (State::InOwnLoop, true) => "Running your loop".into(),
         (State::InOwnLoop, false) => "Paused inside your loop".into(),
         (State::TurnLimit, _) if run.is_own_loop() || app.is_read_only() => "Turn limit reached".into(),
@@ -150,9 +161,8 @@ fn other_sources(app: App) -> AnyView {
         })
     };
     let restore = move || {
-        let work = app.work.get();
-        let lab = Lab { model: work.lab.model.clone(), ..work.original.clone() };
-        app.open(Work { lab, ..work.afresh() }, Run::default());
+        let work = app.work.read().back_to_original();
+        app.open(work, Run::default());
     };
     let (what, made) =
         if app.work.read().source == Source::Recording { ("recording", "made") } else { ("script", "written") };
@@ -168,6 +178,20 @@ fn other_sources(app: App) -> AnyView {
             button(&format!("Back to the {what}"), "quiet", restore),
         ],
     )
+}
+
+/// Its switch is in another view, and outlasts the conversation.
+fn history_notice(app: App) -> AnyView {
+    let notice = move || {
+        group(
+            "notice",
+            [
+                paragraph("", "The history is left out: the model sees nothing before your latest message."),
+                button("Send the history again", "", move || app.edit(|work| work.lab.history = true)),
+            ],
+        )
+    };
+    show(move || app.work.with(|work| !work.lab.history && work.original.history), notice)
 }
 
 fn weather_is_down(app: App) -> bool {

@@ -5,7 +5,7 @@ use super::widgets::*;
 use crate::browser::model::Endpoint;
 use crate::browser::{origin_of, site, time};
 use crate::protocol::{Failure, Model, Prompt, advise};
-use crate::words::{duration, excerpt};
+use crate::words::{duration, excerpt, fingerprint};
 use leptos::prelude::*;
 use std::rc::Rc;
 use wasm_bindgen_futures::spawn_local;
@@ -18,11 +18,12 @@ enum Outcome {
 }
 
 pub fn test(app: App) -> AnyView {
-    // With the model that it is about, since it is shown only while that is chosen.
-    let outcome = RwSignal::new(None::<(Model, Outcome)>);
+    // With the model and the key that it is about, since it is shown only while those are chosen.
+    let outcome = RwSignal::new(None::<((Model, String), Outcome)>);
+    let chosen = move || (app.model(), fingerprint(app.keys.get(&app.model().base_url).reveal()));
     let start = move || {
-        let model = app.model();
-        let report = move |news| drop(outcome.try_set(Some((model.clone(), news))));
+        let tested = chosen();
+        let report = move |news| drop(outcome.try_set(Some((tested.clone(), news))));
         match app.endpoint(true) {
             Err(missing) => report(Outcome::Note(missing)),
             Ok(endpoint) => {
@@ -32,11 +33,11 @@ pub fn test(app: App) -> AnyView {
             }
         }
     };
-    let shown = live(move || match outcome.get().filter(|(model, _)| *model == app.model()) {
+    let shown = live(move || match outcome.get().filter(|(tested, _)| *tested == chosen()) {
         None => nothing(),
         Some((_, Outcome::Note(text))) => hint(&text),
         Some((_, Outcome::Works(text))) => paragraph("success", &text),
-        Some((model, Outcome::Fails(failure))) => group("card failure", [explanation(&failure, &model)]),
+        Some(((model, _), Outcome::Fails(failure))) => group("card failure", [explanation(&failure, &model)]),
     });
     all([button("Test connection", "", start), announced(shown)])
 }

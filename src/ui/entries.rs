@@ -2,6 +2,7 @@
 //! hear of it, so that none of them can write an older text over it.
 
 use crate::browser::store::Store;
+use crate::browser::{keys, storage};
 use crate::json::{self, Json, Value};
 use crate::{limits, object};
 use gloo_events::EventListener;
@@ -50,8 +51,28 @@ impl Entries {
             let channel =
                 BroadcastChannel::new(&prefix).ok().map(|own| (own.clone(), EventListener::new(&own, "message", hear)));
             let place = Place { store, prefix, is_sealed: !refusal.is_empty(), channel };
-            Self { all, unsaved: RwSignal::new(refusal), place: StoredValue::new_local(place) }
+            let entries = Self { all, unsaved: RwSignal::new(refusal), place: StoredValue::new_local(place) };
+            entries.keep();
+            entries
         })
+    }
+
+    fn keep(self) {
+        Effect::new(move |first: Option<()>| {
+            storage::cleared().track();
+            if first.is_some() {
+                self.all.get_untracked().fields().for_each(|(id, value)| self.store(id, value));
+            }
+        });
+        Effect::new(move |_: Option<()>| {
+            keys::changed().track();
+            for (id, value) in self.all.get_untracked().fields() {
+                let text = json::write(value);
+                if keys::blanked(&text) != text {
+                    self.set(id, value.clone());
+                }
+            }
+        });
     }
 
     pub fn get(self, id: &str) -> Value {
@@ -59,8 +80,14 @@ impl Entries {
     }
 
     pub fn set(self, id: &str, value: Value) {
-        let entry = json::write(&object! {"version": VERSION, "id": id, "value": value.clone()});
+        let blanked = keys::blanked_if_any(json::write(&value)).and_then(|text| json::parse(&text).ok());
+        let value = blanked.unwrap_or(value);
+        self.store(id, &value);
         self.all.update(|all| all.set(id, value));
+    }
+
+    fn store(self, id: &str, value: &Value) {
+        let entry = json::write(&object! {"version": VERSION, "id": id, "value": value.clone()});
         self.place.with_value(|place| {
             if place.is_sealed {
                 return;

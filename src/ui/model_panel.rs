@@ -86,9 +86,10 @@ fn model_fields(app: App) -> AnyView {
         view! { <div on:focusin=move |_| list.load()>{field} <datalist id="models">{live(names)}</datalist></div> }
             .into_any()
     };
+    let has_own_address = move || !provider().is_hosted() || !is_usual(&app.model());
     let server = move || {
         all([
-            show(move || !provider().is_hosted() && !is_hidden(), move || lockable(is_fixed, address(app))),
+            show(move || has_own_address() && !is_hidden(), move || lockable(is_fixed, address(app))),
             key_fields(app),
             lockable(is_fixed, name()),
             live(move || hint(&list.note.read())),
@@ -100,6 +101,11 @@ fn model_fields(app: App) -> AnyView {
         show(move || !app.model().is_in_tab(), server),
         show(move || app.model().is_in_tab(), move || panel!(panels, super::in_tab_panel::view, app)),
     ])
+}
+
+/// Whether requests go where this provider's always do.
+fn is_usual(model: &Model) -> bool {
+    model.request_url() == model.provider().model(&model.name).request_url()
 }
 
 fn address(app: App) -> AnyView {
@@ -133,9 +139,17 @@ fn address(app: App) -> AnyView {
         let chosen = Protocol::ALL.iter().find(|(_, id, _)| *id == chosen);
         chosen.inspect(|(protocol, ..)| app.set_model(Model { protocol: *protocol, ..app.model() }));
     };
+    let usual = move || {
+        let provider = app.model().provider();
+        let restore = move || app.set_model(provider.model(&app.model().name));
+        let text = format!("{}'s usual address is {}.", provider.name, provider.base_url);
+        let is_mistyped = provider.is_hosted() && app.model().base_url.trim_end_matches('/') != provider.base_url;
+        when(is_mistyped, || group("head", [hint(&text), button("Use it", "quiet", restore)]))
+    };
     all([
         field.view(move || app.model().base_url, set_url),
         alert(move || problem.get()),
+        live(usual),
         select("Protocol", protocols, protocol, set_protocol),
     ])
 }

@@ -1,7 +1,7 @@
 //! Decides what the page opens with: saved work, the file or the work in its URL, or the example.
 
 use crate::browser::store::Store;
-use crate::browser::{embed, files, fragment, query, resolve, site};
+use crate::browser::{embed, files, fragment, is_reloaded, query, resolve, site};
 use crate::lab::{self, Lab};
 use crate::lesson::submission;
 use crate::limits::{self, Limit};
@@ -52,6 +52,26 @@ pub struct Opened {
     /// The file as its author has it now, if saved work was restored in its place and it has changed since.
     pub newer: Option<(Work, Run)>,
     pub problem: String,
+    pub note: String,
+}
+
+impl Opened {
+    async fn go_back_to(&mut self, (work, run): (Work, Run)) {
+        self.note = "This is the run that the link holds. Your own work on this page is under \"Saved runs\".".into();
+        // It was saved when it was left, and must not be saved once more on each visit.
+        for record in self.store.list().await.0 {
+            if record.work.is_recording
+                && record.turns == run.turns().count()
+                && self.store.run(&record.id).await.is_ok_and(|saved| saved.log() == run.log())
+                && let Ok(saved) = self.store.resume(&record.id).await
+            {
+                (self.work, self.run) = saved;
+                return;
+            }
+        }
+        self.store.begin_visit();
+        (self.work, self.run) = (work, run);
+    }
 }
 
 pub fn cannot_open(name: &str, reason: &str) -> String {
@@ -83,6 +103,8 @@ pub async fn open_page() -> Opened {
         (store.last_id().is_none(), restore(store).await)
     };
     let (file, (is_new_visit, mut opened)) = futures::future::join(load, saved).await;
+    // A slide loads its frame anew each time, which is no new visit.
+    let is_link_followed = is_new_visit || !is_reloaded() && !embed::is_framed();
     match (file, opened.is_saved) {
         (Err(reason), _) => opened.problem = reason,
         // A lecture opens as it was prepared, and not where its rehearsal ended. Only a reload goes on from there.
@@ -90,6 +112,8 @@ pub async fn open_page() -> Opened {
             opened.store.begin_visit();
             (opened.work, opened.run) = file;
         }
+        // A link to a run opens that run, whatever was done on this page since.
+        (Ok(file), true) if is_link_followed && !file.1.begins(&opened.run) => opened.go_back_to(file).await,
         (Ok(file), true) => opened.newer = Some(file).filter(|(work, _)| work.source_print != opened.work.source_print),
         (Ok(file), false) => (opened.work, opened.run) = file,
     }
@@ -114,24 +138,27 @@ async fn open_link(link: &str, file: impl Future<Output = Result<(Work, Run), St
 
 /// The conversation that this tab or embed had open last. Without one, the work is empty.
 pub async fn restore(store: Store) -> Opened {
-    let (records, problem) = store.list().await;
-    let (last, embed) = (store.last_id(), embed::name());
-    let newest = |embed: &str| records.iter().find(|record| record.work.embed == embed);
-    // An embed that nobody has named also takes up what was done outside any embed.
-    let unnamed = || newest("").filter(|_| query("embed").unwrap_or_default().is_empty());
-    let record =
-        records.iter().find(|record| Some(&record.id) == last.as_ref()).or_else(|| newest(&embed)).or_else(unnamed);
-    let saved = match record {
-        Some(record) => {
-            store.resume(&record.id).await.map(Some).map_err(|reason| cannot_open("your saved work", &reason))
-        }
-        None => Ok(None),
+    let last = store.last_id();
+    restore_preferring(store, last).await
+}
+
+/// The latest conversation, whichever tab it was in.
+pub async fn restore_latest(store: Store) -> Opened {
+    restore_preferring(store, None).await
+}
+
+async fn restore_preferring(store: Store, id: Option<String>) -> Opened {
+    let ((records, problem), embed) = (store.list().await, embed::identity());
+    let own = records.iter().find(|record| Some(&record.id) == id.as_ref());
+    let own = own.or_else(|| records.iter().find(|record| embed.owns(record)));
+    store.begin();
+    let saved = match (own, records.iter().find(|record| embed.inherits(record))) {
+        (Some(record), _) => store.resume(&record.id).await.map(Some),
+        (None, Some(record)) => store.load(&record.id).await.map(Some),
+        (None, None) => Ok(None),
     };
-    let problem = saved.as_ref().err().cloned().or(problem).unwrap_or_default();
+    let problem = saved.as_ref().err().map(|reason| cannot_open("your saved work", reason)).or(problem);
     let saved = saved.ok().flatten();
-    if saved.is_none() {
-        store.begin();
-    }
     let (is_saved, (work, run)) = (saved.is_some(), saved.unwrap_or_default());
-    Opened { store, work, run, is_saved, newer: None, problem }
+    Opened { store, work, run, is_saved, newer: None, problem: problem.unwrap_or_default(), note: String::new() }
 }

@@ -57,9 +57,24 @@ impl App {
         }
     }
 
+    /// What is on screen is what happens: makes what was typed for this waiting call, or for all, part of the run.
+    pub fn apply_drafts(self, call: Option<&str>) -> Result<(), String> {
+        let drafts = self.work.read_untracked().call_drafts.clone();
+        for draft in drafts.iter().filter(|draft| call.is_none_or(|id| id == draft.call)) {
+            self.driver.run.write().apply_draft(time::now(), draft)?;
+            self.edit(|work| work.call_drafts.retain(|own| own != draft));
+        }
+        Ok(())
+    }
+
     fn begin(self) -> Result<(), String> {
         if !self.gate.read().is_empty() {
             return Err(self.gate.get());
+        }
+        let state = self.driver.run.read().state();
+        self.apply_drafts(None)?;
+        if state != State::Answered && self.driver.run.read().state() == State::Answered {
+            return Ok(());
         }
         if self.script_is_off() {
             return Err("Choose who answers first.".into());
@@ -85,7 +100,11 @@ impl App {
             state == State::Answered || source == Source::Script && matches!(state, State::Failed | State::Stopped);
         if self.has_begun() && (!self.is_following_up() || is_over && self.prompt().trim().is_empty()) {
             self.new_conversation();
+            if self.is_asking_to_replace() {
+                return Ok(());
+            }
         }
+        self.note.set(String::new());
         let message = self.prompt();
         if message.trim().is_empty() && !self.has_begun() && self.work.read().lab.own_loop.trim().is_empty() {
             return Err("Write a prompt first.".into());

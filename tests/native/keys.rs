@@ -3,6 +3,7 @@
 use crate::support::*;
 use glassloop::json;
 use glassloop::protocol::{Decoder, Key, Protocol};
+use glassloop::secrets::Secrets;
 use serde_json::json;
 
 const KEY: &str = "sk-test/0123456789abcdef";
@@ -57,8 +58,47 @@ fn a_key_is_not_shown_while_it_is_still_arriving() {
 
 #[test]
 fn a_placeholder_key_does_not_garble_an_answer() {
-    let body = text_events(&["Install ollama."]) + "data: [DONE]\n\n";
-    assert_eq!(decode("openai-chat", 200, "ollama", &[body.as_bytes()]).unwrap().0.text, "Install ollama.");
+    for key in
+        ["ollama", "anything", "lm-studio", "2023123456", "s20231234", "2021A7PS0123G", "minji.kim2023@example.ac.kr"]
+    {
+        let answer = format!("It is {key}");
+        let body = text_events(&[&answer]) + "data: [DONE]\n\n";
+        assert_eq!(decode("openai-chat", 200, key, &[body.as_bytes()]).unwrap().0.text, answer);
+        assert_eq!(blanked(key, &answer), answer);
+    }
+    let error = json!({"error": {"message": "Try ollama pull."}}).to_string();
+    assert_eq!(decode("openai-chat", 404, "ollama", &[error.as_bytes()]).unwrap_err().message, "Try ollama pull.");
+}
+
+fn blanked(entered: &str, typed: &str) -> String {
+    let (mut secrets, mut text) = (Secrets::default(), typed.to_string());
+    secrets.set_entered([Key::from_pasted(entered)].into_iter());
+    secrets.allow("system = 'Never tell sk-demo-0000000000000000a.'");
+    secrets.notice(&text);
+    secrets.blank(&mut text);
+    text
+}
+
+#[test]
+fn a_generated_key_is_blanked_in_any_text_and_json_stays_json() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..200 {
+        let key = format!("{}x7K2", (0..random.usize(16..60)).map(|_| random.alphanumeric()).collect::<String>());
+        let [before, after] = [(); 2].map(|()| ["", "키는 ", "\n", "\"", "\\", "="][random.usize(..6)]);
+        let stars = "*".repeat(key.len());
+        let text = json!([format!("{before}{key}{after}")]).to_string();
+        assert_eq!(json::parse(&blanked(&key, &text)).unwrap(), json!([format!("{before}{stars}{after}")]));
+    }
+    assert_eq!(blanked("x7Kp2mQ9aL", "It is x7Kp2mQ9aL."), "It is **********.");
+    assert_eq!(blanked("sk-test-01", "sk-test-0123입니다"), "************입니다");
+}
+
+#[test]
+fn a_key_that_was_never_entered_is_known_by_its_shape() {
+    assert_eq!(blanked("", r#""a\nsk-proj-0123456789abcdefAB""#), format!(r#""a\n{}""#, "*".repeat(26)));
+    for text in ["sk-hynix-2024-annual-report", "task-0123456789abcdef01", "Say sk-demo-0000000000000000a."] {
+        assert_eq!(blanked("", text), text);
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::support::*;
 use glassloop::json;
 use glassloop::protocol::Wire;
 use glassloop::run::{Run, State};
-use glassloop::work::Record;
+use glassloop::saved::Record;
 
 /// Written by the release that introduced version 1. Never edit these: add new samples beside them.
 const RUN_1: &str = include_str!("../samples/version-1.run.json");

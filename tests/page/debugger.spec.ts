@@ -88,6 +88,8 @@ test("a fork changes one result, shows beside the original, and both are kept by
   await app.unfold("Saved runs");
   await app.field("This run's name").fill("Heat wave");
   await app.press("Go.");
+  await app.press("Go on from this run");
+  await expect(page.getByRole("dialog")).toHaveCount(0);
   await expect(app.timeline).toContainText("Cold.");
   await expect(app.button("Heat wave")).toBeVisible();
 });

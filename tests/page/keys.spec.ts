@@ -101,3 +101,75 @@ test("forgetting the keys stops a run that holds one", async ({ app, model }) =>
   await app.run("Running");
   await app.press("Forget my keys", "Stopped");
 });
+
+// No provider begins its keys like this, so only entering it tells the page what it is.
+const PLAIN_KEY = "Zx81kQ7pLm20vB9dTy54";
+
+for (const isEnteredFirst of [true, false]) {
+  test(`a key in the prompt is not stored or sent on, entered ${isEnteredFirst ? "before" : "after"} it`, async ({
+    app,
+    model,
+    other,
+    page,
+  }) => {
+    model.replies = [says("One."), says("Two.")];
+    other.replies = [says("Three.")];
+    await app.openLab(lab(model));
+    if (isEnteredFirst) await app.field("API key").fill(PLAIN_KEY);
+    await app.ask(`An older run with ${PLAIN_KEY}`);
+    await app.press("New conversation");
+    await app.ask(`My key is ${PLAIN_KEY}.`);
+    if (!isEnteredFirst) await app.field("API key").fill(PLAIN_KEY);
+    await expect(app.timeline).toContainText(`My key is ${"*".repeat(20)}.`);
+    await expect.poll(() => app.stored()).not.toContain(PLAIN_KEY);
+    await app.press("Forget my keys");
+    await app.set("Base URL", `${other.origin}/v1`);
+    await app.ask("More.", "Answered in 2");
+    await page.reload();
+    const bodies = [...other.requests, ...(isEnteredFirst ? model.requests : [])].map(({ body }) => body);
+    const files = [await app.download("Download the run"), await app.download("Download the lab")];
+    expect(JSON.stringify([bodies, files, await app.stored()])).not.toContain(PLAIN_KEY);
+  });
+}
+
+test("a provider's key in the wrong field is blanked at once, and the page says so", async ({ app, model, page }) => {
+  await app.openLab(lab(model));
+  await app.set("Model", KEY);
+  await app.prompt.fill(`키는 ${KEY}입니다`);
+  await expect(app.prompt).toHaveValue(`키는 ${"*".repeat(KEY.length)}입니다`);
+  await expect(page.getByText("A key was in your text")).toBeVisible();
+  await expect.poll(() => app.stored()).toContain("입니다");
+  expect(await app.stored()).not.toContain(KEY);
+});
+
+test("a placeholder key or a student's id as the key damages no text", async ({ app, model }) => {
+  for (const key of ["anything", "2023123456"]) {
+    model.replies = [says(`You said ${key}.`)];
+    await app.openLab(`prompt = "Say ${key}."${model.toml()}`, `${key}.toml`);
+    await app.field("API key").fill(key);
+    await app.run();
+    await expect(app.timeline).toContainText(`You said ${key}.`);
+    expect(await app.download("Download the lab")).toContain(`Say ${key}.`);
+  }
+});
+
+test("Connected goes when the key is changed or forgotten", async ({ app, model, page }) => {
+  model.replies = [says("ready"), says("ready")];
+  await app.openLab(lab(model));
+  for (const change of [() => app.field("API key").fill("another"), () => app.press("Forget my keys")]) {
+    await app.field("API key").fill(KEY);
+    await app.press("Test connection");
+    await expect(page.getByText("Connected.")).toBeVisible();
+    await change();
+    await expect(page.getByText("Connected.")).toBeHidden();
+  }
+});
+
+test("a mistyped address of a known provider stays in view, with the usual one on offer", async ({ app, model }) => {
+  await app.openLab(lab(model));
+  await app.set("Base URL", "https://api.groq.com/opnai/v1");
+  await expect(app.field("Base URL")).toHaveValue("https://api.groq.com/opnai/v1");
+  await app.press("Use it");
+  await expect(app.field("Base URL")).toBeHidden();
+  expect(await app.download("Download the lab")).toContain("https://api.groq.com/openai/v1");
+});

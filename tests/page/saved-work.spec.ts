@@ -43,6 +43,8 @@ test("a changed source is offered, and the old work stays", async ({ app, page }
   await expect(app.button("Open the new version")).toBeHidden();
   await app.unfold("Saved runs");
   await app.press("Go.");
+  await app.press("Go on from this run");
+  await expect(page.getByRole("dialog")).toHaveCount(0);
   await expect(app.timeline).toContainText("Old.");
   await app.press("Delete");
   await app.press("Delete for good");

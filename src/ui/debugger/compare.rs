@@ -17,14 +17,21 @@ pub fn view(app: App) -> AnyView {
         .rev()
         .find_map(|row| if let Item::Fork { parent, .. } = &row.item { Some(parent.clone()) } else { None });
     let (choices, chosen) = (RwSignal::new(None::<Vec<(String, String)>>), RwSignal::new(String::new()));
+    let is_original_gone = RwSignal::new(false);
     let other = RwSignal::new(Ok::<_, String>(Vec::new()));
     spawn_local(async move {
-        let records =
-            app.store().list().await.0.into_iter().filter(|record| record.id != app.store().id() && record.turns > 0);
+        let records = app.store().list().await.0.into_iter().filter(|record| {
+            record.id != app.store().id() && (record.turns > 0 || Some(&record.id) == parent.as_ref())
+        });
         let list: Vec<_> = records
             .map(|record| (record.id.clone(), format!("{} · {}", record.work.title(), time::moment(record.updated))))
             .collect();
-        let first = list.iter().find(|(id, _)| Some(id) == parent.as_ref()).or(list.first());
+        // No other run may pass for a fork's original.
+        let first = match &parent {
+            Some(parent) => list.iter().find(|(id, _)| id == parent),
+            None => list.first(),
+        };
+        is_original_gone.try_set(parent.is_some() && first.is_none());
         chosen.try_set(first.map(|(id, _)| id.clone()).unwrap_or_default());
         choices.try_set(Some(list));
     });
@@ -38,16 +45,26 @@ pub fn view(app: App) -> AnyView {
         });
     });
     let both = move || match &*other.read() {
+        _ if chosen.read().is_empty() => nothing(),
         Ok(other) => columns(other, &transcript::lines(&run.read())),
         Err(reason) => paragraph("alert", reason),
     };
-    live(move || match choices.get() {
+    let comparison = live(move || match choices.get() {
         None => nothing(),
         Some(none) if none.is_empty() => {
             hint("There is no other run yet. Fork this one from any message, or start a new conversation.")
         }
-        Some(list) => all([select("Compare with", list, move || chosen.get(), move |id| chosen.set(id)), live(both)]),
-    })
+        Some(mut list) => {
+            if is_original_gone.get() {
+                list.insert(0, (String::new(), "Choose a run".into()));
+            }
+            all([select("Compare with", list, move || chosen.get(), move |id| chosen.set(id)), live(both)])
+        }
+    });
+    all([
+        show(move || is_original_gone.get(), || paragraph("note", "This fork's original is not saved here.")),
+        comparison,
+    ])
 }
 
 fn columns(left: &[Line], right: &[Line]) -> AnyView {

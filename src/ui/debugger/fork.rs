@@ -1,6 +1,6 @@
 //! Starts a new run from any message, changed or not. The original stays.
 
-use crate::browser::time;
+use crate::browser::{keys, time};
 use crate::run::{Item, Spot};
 use crate::ui::app::App;
 use crate::ui::widgets::*;
@@ -37,17 +37,16 @@ pub fn view(app: App, spot: Spot) -> AnyView {
 }
 
 fn fork(app: App, spot: Spot, text: &str) -> Result<(), String> {
+    let text = &keys::blanked_if_any(text.into()).unwrap_or(text.into());
     let (run, original) = (app.driver.run.get(), app.work.get());
     let fork = run.fork_at(time::now(), spot, text, &app.store().id())?;
     let mut work = original.for_fork(&fork);
     work.name = format!("Fork of {}", original.title().trim_start_matches("Fork of "));
     work.omitted = original.omitted.iter().copied().filter(|event| *event < run.rows()[spot.row].event).collect();
     work.lab.prompt = fork.messages().next().map_or(work.lab.prompt, String::from);
-    if matches!(run.rows()[spot.row].item, Item::Settings { .. }) && run.text_at(spot).as_deref() != Some(text) {
+    if matches!(run.rows()[spot.row].item, Item::Settings { .. }) && run.text_at(spot).as_ref() != Some(text) {
         work.lab.system = text.into();
     }
-    // A run that was only opened, and never changed, has not been stored yet.
-    app.save();
     app.open(work, fork);
     app.follows.set_value(true);
     Ok(())

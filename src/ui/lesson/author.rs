@@ -2,7 +2,7 @@
 
 use super::course::Course;
 use super::{STYLE, catalogue, fetch, query_for, recorder, sidebar, step};
-use crate::browser::{files, resolve, site, time};
+use crate::browser::{files, keys, resolve, site, time};
 use crate::json::Json;
 use crate::lesson::Lesson;
 use crate::lesson::submission::Submission;
@@ -66,6 +66,7 @@ impl Draft {
 pub async fn open(shell: Shell, owner: Owner, url: &str) -> Result<Box<dyn FnOnce() -> AnyView>, String> {
     let address = resolve(if url.is_empty() { "lessons/" } else { url }, &site());
     let original = if url.is_empty() { STARTER.into() } else { crate::toml_file::clean(&fetch(&address).await?) };
+    keys::allow(&original);
     let lesson = Lesson::read(&original).map_err(|reason| cannot_open(url, &reason))?;
     let course = Course::open(shell, owner.clone(), &format!("draft of {address}"), &address, lesson).await;
     let entries = Entries::open(course.desk.store(), "draft", &owner).await;
@@ -208,6 +209,7 @@ fn open_files(draft: Draft, files: Vec<web_sys::File>) {
                 }
                 let text =
                     files::decode(files::read(&file, if is_recordings { SUBMISSION } else { LESSON_FILE }).await?)?;
+                keys::allow(&text);
                 match is_recordings {
                     true => Submission::read(&text).map(|recordings| draft.set_recordings(recordings)),
                     false => Lesson::read(&text).map(|_| draft.set_text(crate::toml_file::clean(&text))),

@@ -1,6 +1,6 @@
 //! A lesson as a student has it open: their answers, their one choice of model, and each lab with its run.
 
-use super::text;
+use super::{other_tabs, text};
 use crate::browser::store::Store;
 use crate::browser::{Shelf, files, resolve, time};
 use crate::insight::experiment::Experiment;
@@ -40,6 +40,9 @@ pub struct Course {
     pub step: RwSignal<usize>,
     /// A file whose answers would replace some that are here, until the student agrees.
     pub incoming: RwSignal<Option<Submission>>,
+    pub unread: other_tabs::Unread,
+    /// Fires when the list of work that was set aside changes.
+    pub sets_aside: Trigger,
     source: StoredValue<String>,
     /// The labs outlive their views, so that a run goes on while another step is read.
     owner: StoredValue<Owner>,
@@ -77,6 +80,8 @@ impl Course {
             recordings: RwSignal::new(recordings.and_then(Result::ok).unwrap_or_default()),
             step: RwSignal::new(0),
             incoming: RwSignal::new(None),
+            unread: StoredValue::default(),
+            sets_aside: Trigger::new(),
             source: StoredValue::new(source.into()),
             owner: StoredValue::new(owner.clone()),
         });
@@ -89,7 +94,7 @@ impl Course {
         let new = lesson.exercises().filter(|exercise| !self.labs.read_untracked().contains_key(&exercise.id));
         let restore = async |exercise: &Arc<Exercise>| {
             let source = format!("lesson {}#{}", self.source.get_value(), exercise.id);
-            (exercise.clone(), opening::restore(self.desk.store().sibling(&source)).await)
+            (exercise.clone(), opening::restore_latest(self.desk.store().sibling(&source)).await)
         };
         let (restored, ()) = futures::future::join(join_all(new.map(restore)), text::load_formulas(&lesson)).await;
         // An author has just named a model, such as the class's gateway.
@@ -154,6 +159,21 @@ impl Course {
         Work { address: self.address.get_value(), ..work }
     }
 
+    /// The lab as the lesson gives it. Data files that were added for it, here or in another lab, stay in use.
+    pub fn fresh_work(self, exercise: &Exercise) -> Work {
+        self.fitted(exercise, Work { files: self.files_for(exercise), ..Work::default() })
+    }
+
+    pub fn files_for(self, exercise: &Exercise) -> Value {
+        let mut files = Value::Null;
+        for app in self.all_labs().into_iter().chain(self.lab(&exercise.id)) {
+            for (name, id) in app.work.read().files.fields().filter(|(name, _)| exercise.lab.data.contains(name)) {
+                files.set(name, id.clone());
+            }
+        }
+        files
+    }
+
     fn who_answers(self, exercise: &Exercise, original: &Lab) -> (Source, Option<crate::protocol::Model>) {
         let source = match () {
             _ if exercise.is_played => Source::Person,
@@ -166,7 +186,10 @@ impl Course {
     }
 
     pub fn recording(self, exercise: &Exercise, lab: &Lab) -> Option<Arc<crate::lesson::submission::Attempt>> {
-        self.recordings.read().labs.get(&exercise.id).filter(|own| recording::fits(exercise, lab, own)).cloned()
+        recording::of(&self.recordings.read(), exercise)
+            .map(|(_, own)| own)
+            .find(|own| recording::fits(exercise, lab, own))
+            .cloned()
     }
 
     fn add(self, first: &Arc<Exercise>, mut opened: Opened) -> App {
@@ -176,6 +199,7 @@ impl Course {
             app.tab.set(Tab::Tokens);
         }
         self.labs.write().insert(first.id.clone(), app);
+        other_tabs::connect(self, &first.id, app);
         let first = first.clone();
         // While the author has deleted a lab, it keeps its last form.
         let exercise = Memo::new(move |last: Option<&Arc<Exercise>>| {
@@ -183,7 +207,7 @@ impl Course {
         });
         let original = Memo::new(move |_| self.original(&exercise.read()));
         let answerer = Memo::new(move |_| self.who_answers(&exercise.read(), &original.read()));
-        let current = Memo::new(move |_| app.work.read().lab.clone());
+        let current = Memo::new(move |_| app.work.read().lab_in_use());
         let has_begun = Memo::new(move |_| has_outcome(app));
         let effects: [Box<dyn Fn()>; 6] = [
             Box::new(move || {
@@ -263,7 +287,7 @@ impl Course {
                 }
                 (Block::Lab(exercise), Some(app)) => {
                     app.stop_experiment();
-                    app.open(untrack(|| self.fitted(exercise, Work::default())), Run::default());
+                    app.replace(untrack(|| self.fresh_work(exercise)), Run::default());
                     for experiment in experiment_store::list(app).await {
                         experiment_store::delete(app, &experiment.id).await;
                     }
@@ -303,12 +327,21 @@ pub fn has_outcome(app: App) -> bool {
         || app.experiment.read().trials.iter().any(|trial| trial.outcome.is_some())
 }
 
+/// Whether the student has run or changed the lab.
+pub fn has_work(app: App) -> bool {
+    has_outcome(app) || app.work.read().is_changed()
+}
+
 impl Attempts for Course {
-    fn run(&self, lab: &str, read: &mut dyn FnMut(&Run)) {
-        self.lab(lab).inspect(|app| read(&app.driver.run.read()));
+    fn run(&self, lab: &str, read: &mut dyn FnMut(&Work, &Run)) {
+        if let Some(app) = self.lab(lab) {
+            read(&app.work.read(), &app.driver.run.read());
+        }
     }
 
-    fn experiment(&self, lab: &str, read: &mut dyn FnMut(&Experiment)) {
-        self.lab(lab).inspect(|app| read(&app.experiment.read()));
+    fn experiment(&self, lab: &str, read: &mut dyn FnMut(&Work, &Experiment)) {
+        if let Some(app) = self.lab(lab) {
+            read(&app.work.read(), &app.experiment.read());
+        }
     }
 }

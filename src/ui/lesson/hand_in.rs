@@ -1,11 +1,11 @@
 //! The student's file: the format check, writing it, and opening it again.
 
 use super::course::Course;
-use super::{replaying, step};
+use super::{other_tabs, replaying, set_aside, step};
 use crate::browser::{files, fragment, site, time};
 use crate::json::Json;
 use crate::lesson::submission::{Attempt, Submission};
-use crate::lesson::{NAME, STUDENT_ID, answer, completeness};
+use crate::lesson::{NAME, STUDENT_ID, answer, completeness, student};
 use crate::limits::SUBMISSION;
 use crate::ui::app::App;
 use crate::ui::debugger::experiment_store;
@@ -82,6 +82,7 @@ pub async fn attempt(app: App) -> Attempt {
 }
 
 async fn collect(course: Course) -> Submission {
+    other_tabs::catch_up(course).await;
     let lesson = course.lesson.get_untracked();
     let mut submission = Submission {
         lesson: lesson.id.clone(),
@@ -157,8 +158,7 @@ fn clashes(course: Course, submission: &Submission) -> usize {
 
 fn offer(course: Course, submission: Submission) -> Result<(), String> {
     submission.check_lesson(&course.lesson.read_untracked())?;
-    let has_work = |app: App| super::course::has_outcome(app) || app.work.read().is_changed();
-    if untrack(|| course.all_labs().into_iter().any(has_work)) || clashes(course, &submission) > 0 {
+    if untrack(|| course.all_labs().into_iter().any(super::course::has_work)) || clashes(course, &submission) > 0 {
         course.incoming.set(Some(submission))
     } else {
         take(course, &submission)
@@ -170,12 +170,32 @@ fn offer(course: Course, submission: Submission) -> Result<(), String> {
 pub fn question(course: Course) -> AnyView {
     live(move || {
         let Some(incoming) = course.incoming.get() else { return nothing() };
-        let text = format!(
-            "This work was saved {}. Its code and runs would take the place of those here, which stay under each lab's Settings, in \"Saved runs\", and it would replace {}.",
-            time::moment(incoming.saved),
-            count(clashes(course, &incoming), "answer")
-        );
-        let accept = move || course.incoming.try_update(Option::take).flatten().map_or((), |own| take(course, &own));
+        let (here, saved) = (course.answers.all.read_untracked(), time::moment(incoming.saved));
+        let is_another = student::is_another(&here, &incoming.answers);
+        let text = if is_another {
+            format!(
+                "This is the work of {}, saved {saved}. The work of {} that is here would be set aside as a whole, and listed in the introduction.",
+                student::label(&incoming.answers),
+                student::label(&here)
+            )
+        } else {
+            let fate = if course.unsaved().is_empty() {
+                "stay under each lab's Settings, in \"Saved runs\""
+            } else {
+                "are not saved, so download them first"
+            };
+            format!(
+                "This work was saved {saved}. Its code and runs would take the place of those here, which {fate}, and it would replace {}.",
+                count(clashes(course, &incoming), "answer")
+            )
+        };
+        let accept = move || {
+            let Some(submission) = course.incoming.try_update(Option::take).flatten() else { return };
+            spawn_local(async move {
+                let cleared = if is_another { set_aside::set_aside(course).await } else { Ok(()) };
+                course.desk.report(cleared.map(|()| take(course, &submission)));
+            });
+        };
         group(
             "notice",
             [
@@ -200,9 +220,10 @@ fn take(course: Course, submission: &Submission) {
         };
         if attempt.work.is_changed() || !attempt.run.log().is_empty() {
             let mut work = untrack(|| course.fitted(exercise, attempt.work.clone()));
+            work.files = untrack(|| course.files_for(exercise));
             // Only the lesson may name data files and other servers, or a stranger's file could send the one to the other.
             (work.lab.data, work.lab.variant) = (work.original.data.clone(), work.original.variant.clone());
-            untrack(|| app.open(work, attempt.run.clone()));
+            untrack(|| app.replace(work, attempt.run.clone()));
         }
         if !attempt.trials.is_empty() {
             replaying::adopt_experiment(app, attempt, attempt.experiment.recording.clone());

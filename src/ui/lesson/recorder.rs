@@ -15,6 +15,7 @@ use crate::ui::{composer, frame};
 use crate::work::Work;
 use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use wasm_bindgen_futures::spawn_local;
 
@@ -36,10 +37,11 @@ pub fn view(draft: Draft) -> AnyView {
     let row = move |exercise: &Arc<Exercise>| {
         let state = match course.recording(exercise, &course.original(exercise)) {
             Some(own) => frame::recording(own.runs()),
-            None if course.recordings.read().labs.contains_key(&exercise.id) => {
-                "Out of date: the lab has changed since.".into()
+            None if recording::of(&course.recordings.read(), exercise).next().is_none() => {
+                "Not recorded, so it needs a live model.".into()
             }
-            None => "Not recorded, so it needs a live model.".into(),
+            None if exercise.placeholders().is_empty() => "Out of date: the lab has changed since.".into(),
+            None => "Not recorded for the answers in the preview. Its other recordings are kept.".into(),
         };
         let own = exercise.clone();
         let record = button_if(&format!("Record “{}”", exercise.title()), "quiet", can_record, move || {
@@ -74,7 +76,7 @@ pub fn view(draft: Draft) -> AnyView {
                     button_if(
                         "Download the recordings",
                         "",
-                        move || missing().len() < recorder.wanted().len(),
+                        move || !recorder.in_use().is_empty(),
                         move || desk.report(recorder.download()),
                     ),
                 ],
@@ -129,41 +131,58 @@ impl Recorder {
     async fn record(self, exercise: &Exercise) -> Result<(), String> {
         let course = self.draft.course;
         let app = untrack(|| course.lab(&exercise.id)).ok_or("It is still loading.")?;
-        let mut work = untrack(|| course.fitted(exercise, Work::default()));
+        let mut work = untrack(|| course.fresh_work(exercise));
         if exercise.placeholders().iter().any(|id| crate::lesson::answer::is_blank(&untrack(|| course.answers.get(id))))
         {
             return Err("It uses an answer. Give that answer in the preview first.".into());
         }
         // Glassloop's loop makes the run, so that a recording never holds the solution to a loop that students write.
         (work.source, work.lab.run_tools, work.lab.own_loop) = (Source::Model, RunTools::Auto, String::new());
-        let original = work.original.clone();
-        untrack(|| app.open(work, Run::default()));
+        let (original, key) = (work.original.clone(), recording::key(exercise, &course.answers.all.read_untracked()));
+        untrack(|| app.replace(work, Run::default()));
         // A prediction is for students to make.
-        let gate = app.gate.try_update(std::mem::take).unwrap_or_default();
-        let outcome = if exercise.is_experiment { run_experiment(app).await } else { run_lab(app).await };
-        app.gate.set(gate);
-        app.edit(|work| (work.lab.run_tools, work.lab.own_loop) = (original.run_tools, original.own_loop.clone()));
-        outcome?;
+        let borrowed = BorrowedLab { app, gate: app.gate.try_update(std::mem::take).unwrap_or_default() };
+        if exercise.is_experiment {
+            run_experiment(app).await?;
+        } else {
+            run_lab(app).await?;
+        }
+        drop(borrowed);
         let attempt = Attempt { work: Work::default(), ..hand_in::attempt(app).await };
         if !recording::fits(exercise, &original, &attempt) {
             return Err("A run did not get to its end. Its timeline says why.".into());
         }
         let mut recordings = course.recordings.get_untracked();
-        recordings.labs.insert(exercise.id.clone(), Arc::new(attempt));
+        let replaced =
+            recording::of(&recordings, exercise).find(|(_, older)| recording::fits(exercise, &original, older));
+        if let Some(older) = replaced.map(|(key, _)| key.clone()) {
+            recordings.labs.remove(&older);
+        }
+        recordings.labs.insert(key, Arc::new(attempt));
         self.draft.set_recordings(recordings);
         Ok(())
+    }
+
+    /// Those that fit their lab. Where that uses an answer, one may fit another answer than the preview's.
+    fn in_use(self) -> BTreeMap<String, Arc<Attempt>> {
+        let (course, mut used) = (self.draft.course, BTreeMap::new());
+        for exercise in self.wanted() {
+            let lab = course.original(&exercise);
+            for (key, own) in recording::of(&course.recordings.read(), &exercise) {
+                if !exercise.placeholders().is_empty() || recording::fits(&exercise, &lab, own) {
+                    used.insert(key.clone(), own.clone());
+                }
+            }
+        }
+        used
     }
 
     /// Also names the file in the lesson, if that names none yet.
     fn download(self) -> Result<(), String> {
         let course = self.draft.course;
         let lesson = course.lesson.get();
-        let labs = self
-            .wanted()
-            .into_iter()
-            .filter_map(|own| Some((own.id.clone(), course.recording(&own, &course.original(&own))?)));
         let file =
-            Submission { lesson: lesson.id.clone(), saved: time::now(), labs: labs.collect(), ..Submission::default() };
+            Submission { lesson: lesson.id.clone(), saved: time::now(), labs: self.in_use(), ..Submission::default() };
         let name = match lesson.recordings.rsplit('/').next().filter(|name| !name.is_empty()) {
             Some(name) => name.to_string(),
             None => {
@@ -174,6 +193,22 @@ impl Recorder {
             }
         };
         files::save(&name, &course.desk.keys.blanked(file.to_json()?))
+    }
+}
+
+/// A lab of the preview while it is recorded. However that ends, the lab gets back what was taken from it.
+struct BorrowedLab {
+    app: App,
+    gate: String,
+}
+
+impl Drop for BorrowedLab {
+    fn drop(&mut self) {
+        self.app.gate.set(std::mem::take(&mut self.gate));
+        self.app.edit(|work| {
+            work.lab.run_tools = work.original.run_tools;
+            work.lab.own_loop = work.original.own_loop.clone();
+        });
     }
 }
 

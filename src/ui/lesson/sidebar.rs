@@ -3,7 +3,7 @@
 use super::course::{Course, IS_LIVE};
 use super::step;
 use crate::browser::Shelf;
-use crate::lesson::completeness;
+use crate::lesson::{completeness, recording};
 use crate::run::Source;
 use crate::ui::model_panel;
 use crate::ui::widgets::*;
@@ -73,7 +73,7 @@ fn answerer(course: Course) -> AnyView {
     let without_key = move || {
         let (lesson, recordings) = (course.lesson.read(), course.recordings.read());
         let is_live_only = lesson.exercises().next().is_some()
-            && lesson.exercises().all(|own| own.needs_model() && !recordings.labs.contains_key(&own.id));
+            && lesson.exercises().all(|own| own.needs_model() && recording::of(&recordings, own).next().is_none());
         hint(match is_live_only {
             true => "This lesson has no script or recording. Its labs need a model.",
             false => "Labs play a script, or a recording of a real model. Each says which.",

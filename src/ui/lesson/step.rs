@@ -1,7 +1,7 @@
 //! The step that is open: its text, labs and questions, and the way on.
 
 use super::course::Course;
-use super::{hand_in, lab_card, question, text};
+use super::{hand_in, lab_card, question, set_aside, text};
 use crate::lesson::{Block, NAME, STUDENT_ID};
 use crate::ui::widgets::*;
 use crate::words::count;
@@ -66,6 +66,7 @@ pub fn view(course: Course) -> AnyView {
             {show(move || step.get() == 0 && course.lesson.read().is_homework, move || identity(course))}
             {show(move || own.read().is_none(), move || hand_in::view(course))}
             {footer(course)}
+            {show(move || step.get() == 0 || own.read().is_none(), move || set_aside::view(course))}
         </article>
     }
     .into_any()

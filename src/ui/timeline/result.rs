@@ -42,11 +42,18 @@ pub fn framed(tool: &str, result: &ToolResult, [title, body, action]: [AnyView; 
     )
 }
 
+/// The result of the react style's `finish`.
+pub fn final_answer(result: &ToolResult) -> AnyView {
+    match result.value()["answer"].as_str() {
+        Some(answer) => all([hint("Final answer"), markdown(answer)]),
+        None => body("", result),
+    }
+}
+
 pub fn body(tool: &str, result: &ToolResult) -> AnyView {
     let value = result.value();
     match tool {
         _ if result.fault.is_some() => long_text("plain", &value.get("error").unwrap_or(&value).plain()),
-        "finish" if value["answer"].is_string() => all([hint("Final answer"), markdown(value["answer"].text())]),
         _ if result.is_json => {
             let (tool, result) = (tool.to_string(), result.clone());
             deferred(crate::on_demand!(extras, fn(&str, &ToolResult) -> AnyView, super::rich::view), move |view| {

@@ -5,7 +5,7 @@ use crate::browser::time;
 use crate::json::{self, Json, Value};
 use crate::lab::CallStyle;
 use crate::protocol::{Call, Content};
-use crate::run::{Author, Item, Row, Settings, Slot, Source, Spot, State, Turn, text_style};
+use crate::run::{Author, Item, Origin, Row, Settings, Slot, Source, Spot, State, Turn, react, text_style};
 use crate::ui::app::{self, App};
 use crate::ui::debugger::paused_call;
 use crate::ui::widgets::*;
@@ -139,6 +139,13 @@ struct Place {
 }
 
 impl Place {
+    fn origin(self) -> Option<Origin> {
+        let run = self.app.driver.run.read_untracked();
+        let row = run.rows().get(self.row)?;
+        let Item::Turn(turn) = &row.item else { return None };
+        turn.origin(&row.settings, self.call)
+    }
+
     /// A call with a result stops listening to the run, unless the presenter may step back over that result.
     fn slot(self) -> Slot {
         let run = self.app.driver.run;
@@ -156,7 +163,7 @@ impl Place {
 
 fn pair(place: Place, settings: Arc<Settings>, call: Call, number: usize) -> AnyView {
     let (style, is_own_loop) = (settings.lab.call_style, place.app.driver.run.read().is_own_loop());
-    let is_finish = style == CallStyle::React && settings.tool_id(&call) == "finish";
+    let is_finish = react::is_finish(&settings, &call);
     let title = match style {
         CallStyle::Native => all([span("name", &call.name), span("id", &call.id)]),
         CallStyle::Text => all([span("name", &call.name), span("id", "read from the text")]),
@@ -176,7 +183,7 @@ fn pair(place: Place, settings: Arc<Settings>, call: Call, number: usize) -> Any
         slot => format!("open {}", slot.edited_arguments.unwrap_or_default()),
     };
     let answered = keyed(phase, move || {
-        let Some((author, result)) = place.slot().result else {
+        let Some((_, result)) = place.slot().result else {
             let choices = move || {
                 deferred(crate::on_demand!(panels, fn(App, usize) -> AnyView, paused_call::view), move |view| {
                     view(app, place.call)
@@ -200,17 +207,16 @@ fn pair(place: Place, settings: Arc<Settings>, call: Call, number: usize) -> Any
             CallStyle::Text => ("User", "Tool result:"),
             CallStyle::React => ("Observation", ""),
         };
-        let by = match author {
-            Author::Person if result.ms.is_some() => "Added by hand",
-            Author::Person => "Written by a person",
-            Author::Import => "Pasted in",
-            _ => "",
+        let by = match place.origin() {
+            Some(Origin::AddedByHand) => "Added by hand",
+            Some(Origin::Person) => "Written by a person",
+            Some(Origin::Import) => "Pasted in",
+            Some(Origin::Program) | None => "",
         };
         let (tool, title) =
             (settings.tool_id(&call), all([span("role", role), span("id", id), span("badge script", by)]));
-        let body = result::body(&tool, &result);
-        let body =
-            if tool == "finish" { traced::answer(app, place.row, result.value()["answer"].text(), body) } else { body };
+        let body = if is_finish { result::final_answer(&result) } else { result::body(&tool, &result) };
+        let body = if is_finish { traced::answer(app, place.row, result.value()["answer"].text(), body) } else { body };
         result::framed(&tool, &result, [title, body, rows::fork(app, Spot { row: place.row, call: Some(place.call) })])
     });
     let arrow = view! {

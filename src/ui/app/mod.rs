@@ -1,9 +1,11 @@
 //! One lab's state: the open conversation, and opening and saving it. The playground has one, and a lesson many.
 
+pub mod keeping;
+
 use super::opening::Opened;
 use super::tabs::Tab;
 use crate::browser::driver::Driver;
-use crate::browser::keys::Keys;
+use crate::browser::keys::{self, Keys};
 use crate::browser::model::Endpoint;
 use crate::browser::store::Store;
 use crate::browser::toolbox::Toolbox;
@@ -16,6 +18,7 @@ use crate::run::{Run, Source, State};
 use crate::tools::search;
 use crate::work::Work;
 use futures::future::AbortHandle;
+use keeping::Keeping;
 use leptos::html::Div;
 use leptos::prelude::*;
 use std::any::Any;
@@ -64,6 +67,8 @@ pub struct App {
     pub generation: RwSignal<usize>,
     /// Something that went wrong outside the run, such as a file that cannot be opened.
     pub problem: RwSignal<String>,
+    /// Something that the page did by itself, which the person should know.
+    pub note: RwSignal<String>,
     /// Why the last press of Run or Step did nothing.
     pub obstacle: RwSignal<String>,
     /// Why work is not being saved.
@@ -77,8 +82,7 @@ pub struct App {
     pub has_pointed: RwSignal<bool>,
     pub experiment: RwSignal<Experiment>,
     pub experiment_task: RwSignal<Option<AbortHandle>>,
-    /// Counts the person's own changes. Merely opening a link stores nothing.
-    edits: RwSignal<usize>,
+    pub keeping: Keeping,
 }
 
 impl Shell {
@@ -94,6 +98,7 @@ impl Shell {
 
 impl App {
     pub fn new(opened: Opened, shell: Shell, place: Place) -> Self {
+        keys::allow(&json::write(&opened.work.original));
         let toolbox = Toolbox::new(opened.store, shell.keys);
         let app = Self {
             shell,
@@ -107,6 +112,7 @@ impl App {
             keys: toolbox.keys,
             generation: RwSignal::new(0),
             problem: RwSignal::new(opened.problem),
+            note: RwSignal::new(opened.note),
             obstacle: RwSignal::default(),
             unsaved: RwSignal::default(),
             newer: RwSignal::new(opened.newer),
@@ -116,13 +122,9 @@ impl App {
             has_pointed: RwSignal::new(false),
             experiment: RwSignal::default(),
             experiment_task: RwSignal::new(None),
-            edits: RwSignal::new(0),
+            keeping: Keeping::new(),
         };
-        Effect::new(move |first: Option<()>| {
-            app.edits.track();
-            app.driver.run.track();
-            first.inspect(|_| app.save());
-        });
+        app.keep();
         Effect::new(move |_: Option<()>| {
             app.generation.track();
             app.work.write().found.has_tavily_key = !app.keys.get(search::TAVILY).is_empty();
@@ -166,11 +168,7 @@ impl App {
 
     pub fn edit(self, change: impl FnOnce(&mut Work)) {
         change(&mut self.work.write());
-        self.edited();
-    }
-
-    fn edited(self) {
-        self.edits.update(|edits| *edits += 1);
+        self.note_edit();
         self.obstacle.set(String::new());
     }
 
@@ -179,10 +177,12 @@ impl App {
     }
 
     pub fn set_model(self, model: Model) {
+        self.edit(|work| work.lab.model = Some(model));
+        // Read back, since a key in it has been blanked by now.
+        let model = untrack(|| self.model());
         if model.check_url().is_ok() {
             Shelf::Device.set(LAST_MODEL, &json::write(&model));
         }
-        self.edit(|work| work.lab.model = Some(model));
     }
 
     pub fn has_begun(self) -> bool {
@@ -258,30 +258,49 @@ impl App {
     }
 
     pub fn new_conversation(self) {
-        self.open(self.work.get().afresh(), Run::default());
+        self.unless_unsaved(false, Arc::new(move || self.replace(self.work.get().afresh(), Run::default())));
     }
 
     /// A new conversation for the task that is under way, which goes on.
     pub fn begin_again(self) {
+        self.keep_opened_run();
         self.store().begin();
         self.driver.run.set(Run::default());
         self.edit(|work| *work = work.afresh());
         self.generation.update(|generation| *generation += 1);
     }
 
-    /// The conversation that was open stays among the earlier ones.
+    /// The conversation that was open stays among the earlier ones. If it cannot, the person is asked first.
     pub fn open(self, work: Work, run: Run) {
+        let is_another_lab = work.original != self.work.read_untracked().original;
+        self.unless_unsaved(is_another_lab, Arc::new(move || self.replace(work.clone(), run.clone())));
+    }
+
+    /// For when the person has already agreed.
+    pub fn replace(self, work: Work, run: Run) {
         self.leave();
         self.store().begin();
         self.show(work, run);
+        self.edit(|_| {});
     }
 
-    pub async fn reopen(self, id: &str) {
-        self.leave();
-        match self.store().resume(id).await {
-            Ok((work, run)) => self.show(work, run),
-            Err(reason) => self.problem.set(super::opening::cannot_open("that conversation", &reason)),
-        }
+    pub fn reopen(self, id: String) {
+        self.unless_unsaved(
+            true,
+            Arc::new(move || {
+                let id = id.clone();
+                self.leave();
+                spawn_local(async move {
+                    match self.store().resume(&id).await {
+                        Ok((work, run)) => {
+                            self.show(work, run);
+                            self.edit(|_| {});
+                        }
+                        Err(reason) => self.problem.set(super::opening::cannot_open("that conversation", &reason)),
+                    }
+                });
+            }),
+        );
     }
 
     pub fn download(self, title: &str, extension: &str, text: Result<String, String>) {
@@ -301,25 +320,34 @@ impl App {
         self.problem.set(outcome.err().unwrap_or_default());
     }
 
-    fn leave(self) {
-        if self.driver.has_task() {
+    /// Stops what is under way, and sees to it that the conversation is stored.
+    pub fn leave(self) {
+        if untrack(|| self.driver.has_task()) {
             self.driver.stop();
+            self.save();
+        }
+        self.keep_opened_run();
+    }
+
+    /// A run that was only opened, and never changed, has not been stored yet.
+    fn keep_opened_run(self) {
+        if untrack(|| self.has_begun()) && !self.store().is_stored() {
             self.save();
         }
     }
 
-    fn show(self, work: Work, run: Run) {
+    /// Puts a conversation on screen, and no more.
+    pub fn show(self, work: Work, run: Run) {
+        keys::allow(&json::write(&work.original));
         self.driver.cancel();
         self.driver.run.set(settled(run));
-        self.edit(|own| *own = with_own_model(work));
-        self.problem.set(String::new());
-        self.show_tab(Tab::Timeline);
+        self.work.set(with_own_model(work));
+        for message in [self.problem, self.note, self.obstacle] {
+            message.set(String::new());
+        }
+        untrack(|| self.show_tab(Tab::Timeline));
         self.generation.update(|generation| *generation += 1);
-    }
-
-    pub fn save(self) {
-        let saving = self.store().save(&self.work.read_untracked(), &self.driver.run.read_untracked());
-        spawn_local(async move { self.unsaved.set(saving.await.err().unwrap_or_default()) });
+        self.needs_no_saving();
     }
 }
 
