@@ -100,6 +100,7 @@ impl App {
     pub fn new(opened: Opened, shell: Shell, place: Place) -> Self {
         keys::allow(&json::write(&opened.work.original));
         let toolbox = Toolbox::new(opened.store, shell.keys);
+        let driver = Driver::new(settled(opened.run), toolbox);
         let app = Self {
             shell,
             place,
@@ -108,12 +109,12 @@ impl App {
             recording: RwSignal::new(None),
             gate: RwSignal::default(),
             work: RwSignal::new(with_own_model(opened.work)),
-            driver: Driver::new(settled(opened.run), toolbox),
+            driver,
             keys: toolbox.keys,
             generation: RwSignal::new(0),
             problem: RwSignal::new(opened.problem),
             note: RwSignal::new(opened.note),
-            obstacle: RwSignal::default(),
+            obstacle: driver.obstacle,
             unsaved: RwSignal::default(),
             newer: RwSignal::new(opened.newer),
             follows: StoredValue::new(false),
