@@ -100,7 +100,7 @@ async fn create(driver: Driver, press: &Press, arguments: &Value) -> Result<Opti
 
 async fn execute(driver: Driver, press: &Press, call: Call) -> Result<Value, String> {
     let result = match Job::admit(&press.work.settings().tools, &call) {
-        Ok(job) => driver.toolbox.run(&job, &press.work).await,
+        Ok(job) => driver.toolbox.run_for_model(&job, &press.work).await?,
         Err(reason) => ToolResult::error(Fault::Refused, &reason),
     };
     let value = result.value();

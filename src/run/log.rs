@@ -82,7 +82,7 @@ impl Turn {
         let is_typed = settings.tools.iter().any(|tool| tool.id() == id && Author::of(tool, result) == Author::Person);
         Some(match author {
             Author::Import => Origin::Import,
-            Author::Person if result.made_up || is_typed => Origin::Person,
+            _ if result.made_up || is_typed => Origin::Person,
             Author::Person => Origin::AddedByHand,
             Author::Program | Author::Script | Author::Model => Origin::Program,
         })

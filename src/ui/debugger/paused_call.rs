@@ -26,7 +26,7 @@ async fn execute(app: App, call: usize) -> Result<(Author, ToolResult), String> 
     let job = app.driver.run.read_untracked().job(call).ok_or("No call is waiting.")?;
     Ok(match job {
         Ok(job) => {
-            let result = app.driver.toolbox.run(&job, &work).await;
+            let result = app.driver.toolbox.run_for_model(&job, &work).await?;
             (Author::of(&job.tool, &result), result)
         }
         Err(result) => (Author::Program, result),
