@@ -6,7 +6,7 @@ use super::{describe, files, origin_of};
 use crate::json::{Json, Value};
 use crate::limits::DATA_FILE;
 use crate::object;
-use crate::tools::{Fault, Job, ToolResult};
+use crate::tools::{Fault, Job, ToolResult, sql};
 use crate::work::Work;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::JsValue;
@@ -21,14 +21,29 @@ thread_local! {
 }
 
 pub async fn tables(toolbox: Toolbox, work: &Work) -> Result<Value, String> {
+    let tables = contents(toolbox, work).await?;
+    sql::check_usable(&tables)?;
+    Ok(tables)
+}
+
+/// The tables, and the files that were refused. A file that could not be fetched before is tried again.
+pub async fn contents(toolbox: Toolbox, work: &Work) -> Result<Value, String> {
     let mut berth = WORKER.with(Berth::clone).enter().await;
-    let worker = open(toolbox, work, berth.take()).await?;
+    let mut running = berth.take().filter(|worker| worker.holds["print"] == *work.database_print());
+    for (name, _) in running.as_ref().map(|worker| worker.holds["absent"].clone()).unwrap_or_default().fields() {
+        if bytes_of(toolbox, work, name).await.is_ok() {
+            running = None;
+            break;
+        }
+    }
+    let worker = load(toolbox, work, running).await?;
     Ok(berth.insert(worker).holds["tables"].clone())
 }
 
 pub async fn dump(toolbox: Toolbox, work: &Work) -> Result<String, String> {
     let mut berth = WORKER.with(Berth::clone).enter().await;
-    let mut worker = open(toolbox, work, berth.take()).await?;
+    let mut worker = load(toolbox, work, berth.take()).await?;
+    sql::check_usable(&worker.holds["tables"])?;
     let answer = worker.ask(&object! {"dump": true}, &mut |_| {}).await?;
     *berth = Some(worker);
     answer["sql"].as_str().map(String::from).ok_or_else(|| answer["error"].plain())
@@ -36,7 +51,8 @@ pub async fn dump(toolbox: Toolbox, work: &Work) -> Result<String, String> {
 
 pub async fn query(toolbox: Toolbox, job: &Job, work: &Work) -> Result<ToolResult, String> {
     let mut berth = WORKER.with(Berth::clone).enter().await;
-    let mut worker = open(toolbox, work, berth.take()).await?;
+    let mut worker = load(toolbox, work, berth.take()).await?;
+    sql::check_usable(&worker.holds["tables"])?;
     let request = object! {"query": job.arguments["query"].text(), "seconds": work.lab.tool_timeout};
     let result = timed(job, work, GRACE_SECONDS, async {
         let answer = worker.ask(&request, &mut |_| {}).await;
@@ -52,8 +68,18 @@ pub async fn query(toolbox: Toolbox, job: &Job, work: &Work) -> Result<ToolResul
     Ok(ToolResult { sample: work.lab.data.is_empty() && result.fault.is_none(), ..result })
 }
 
-/// A worker with the lab's data in it: the running one if it has that, else a new one.
+/// A worker for checking someone else's results, which needs every file that they had.
 pub async fn open(toolbox: Toolbox, work: &Work, running: Option<Remote>) -> Result<Remote, String> {
+    let worker = load(toolbox, work, running).await?;
+    if let Some((_, reason)) = worker.holds["absent"].fields().next() {
+        return Err(reason.plain());
+    }
+    sql::check_usable(&worker.holds["tables"])?;
+    Ok(worker)
+}
+
+/// A worker with what can be read of the lab's data: the running one if it has that, else a new one.
+async fn load(toolbox: Toolbox, work: &Work, running: Option<Remote>) -> Result<Remote, String> {
     let wanted = work.database_print();
     if let Some(worker) = running.filter(|worker| worker.holds["print"] == *wanted) {
         return Ok(worker);
@@ -61,17 +87,31 @@ pub async fn open(toolbox: Toolbox, work: &Work, running: Option<Remote>) -> Res
     let progress = toolbox.progress();
     progress.show("Loading the database…");
     let mut worker = Remote::worker("sql.js")?;
-    let buffers = Array::new();
+    let (buffers, mut names, mut absent) = (Array::new(), Vec::new(), object! {});
     for name in &work.lab.data {
-        buffers.push(&bytes_of(toolbox, work, name).await.map_err(|reason| format!("Cannot open {name}. {reason}"))?);
+        match bytes_of(toolbox, work, name).await {
+            Ok(bytes) => {
+                buffers.push(&bytes);
+                names.push(name.clone());
+            }
+            Err(reason) => absent.set(name, format!("Cannot open {name}. {reason}").into()),
+        }
     }
-    worker.send_and_give(&object! {"open": work.lab.data.clone(), "seed": work.lab.seed}, &buffers)?;
+    let mut unfetched: Vec<Value> = absent.fields().map(|(_, reason)| object! {"refusal": reason.clone()}).collect();
+    // Given no files, the worker would open the sample shop.
+    if names.is_empty() {
+        sql::check_usable(&unfetched.clone().into())?;
+    }
+    let request = object! {"open": names, "encoding": work.lab.encoding.clone(), "seed": work.lab.seed};
+    worker.send_and_give(&request, &buffers)?;
     let answer =
         worker.receive(&mut |heard| progress.show(&format!("Reading the data: {}%", heard["progress"]))).await?;
     if let Some(error) = answer["error"].as_str() {
         return Err(error.into());
     }
-    worker.holds = object! {"print": wanted, "tables": answer["tables"].clone()};
+    let mut tables = [answer["tables"].items(), answer["refusals"].items()].concat();
+    tables.append(&mut unfetched);
+    worker.holds = object! {"print": wanted, "tables": tables, "absent": absent};
     Ok(worker)
 }
 

@@ -117,20 +117,23 @@ impl Expected {
         // Sorted by their numbers, near-equal rows pair off in order and leave none without its match.
         let by_numbers =
             |numbers: Vec<f64>| numbers.into_iter().map(|number| (number * 1e6) as i64).collect::<Vec<_>>();
-        let (mut expected, mut typed) = (self.rows.clone(), typed);
+        let is_total = if is_table { answer::totals(&question.columns, &typed) } else { vec![false] };
+        let (mut expected, mut typed) = (self.rows.clone(), typed.into_iter().zip(is_total).collect::<Vec<_>>());
         expected.sort_by_cached_key(|row| by_numbers(row.iter().filter_map(Value::as_f64).collect()));
-        typed.sort_by_cached_key(|row| by_numbers(row.iter().filter_map(|cell| answer::number(cell).ok()).collect()));
-        expected.retain(|row| typed.iter().position(|own| fits(own, row)).map(|at| typed.remove(at)).is_none());
-        typed.retain(|row| !is_table || !answer::is_total(row));
+        typed.sort_by_cached_key(|(row, _)| {
+            by_numbers(row.iter().filter_map(|cell| answer::number(cell).ok()).collect())
+        });
+        expected.retain(|row| typed.iter().position(|(own, _)| fits(own, row)).map(|at| typed.remove(at)).is_none());
         let mut differences = Vec::new();
         for row in expected {
-            let named = typed.iter().position(|own| !is_table || fits(&own[..1], &row));
+            let named = typed.iter().position(|(own, _)| !is_table || fits(&own[..1], &row));
             differences.push(match named.map(|at| typed.remove(at)) {
-                Some(own) => format!("Expected {}; got {}.", spell(&row), excerpt(&own.join(", "), 200)),
+                Some((own, _)) => format!("Expected {}; got {}.", spell(&row), excerpt(&own.join(", "), 200)),
                 None => format!("Missing row: {}.", spell(&row)),
             });
         }
-        differences.extend(typed.iter().map(|row| format!("Extra row: {}.", excerpt(&row.join(", "), 200))));
+        typed.retain(|(_, is_total)| !is_total);
+        differences.extend(typed.iter().map(|(row, _)| format!("Extra row: {}.", excerpt(&row.join(", "), 200))));
         differences
     }
 }

@@ -1,11 +1,12 @@
 //! Cells from a spreadsheet, a CSV file or Markdown, pasted into a table question.
 
 use super::Column;
-use super::answer::{comparable, is_figure};
+use super::answer::{comparable, is_figure, table};
 use crate::json::{Json, Value};
 use crate::limits::TABLE_ROWS;
 use crate::object;
 use crate::words::count;
+use glassloop_number::unit;
 
 /// A few past the limit, for a title and a header.
 const ROWS_READ: usize = TABLE_ROWS + 10;
@@ -45,7 +46,11 @@ pub fn into_table(
     };
     let filled = |row: &Vec<String>| row.iter().filter(|cell| !cell.is_empty()).count();
     let widest = grid.iter().map(filled).max().unwrap_or(0);
-    let titles = grid.iter().take_while(|row| widest > 2 && filled(row) == 1).count();
+    let is_title = |row: &&Vec<String>| {
+        let captions = row.iter().filter(|cell| unit::is_caption(cell)).count();
+        (widest > 2 || captions > 0) && filled(row) > 0 && filled(row) <= captions + 1
+    };
+    let titles = grid.iter().take_while(is_title).count();
     grid.drain(..titles);
     let used: Vec<usize> = (0..grid.iter().map(Vec::len).max().unwrap_or(0))
         .filter(|at| grid.iter().any(|row| row.get(*at).is_some_and(|cell| !cell.is_empty())))
@@ -54,7 +59,7 @@ pub fn into_table(
     let first: Vec<String> = used.iter().map(|at| cell(grid.first().map_or(&[], |row| row), *at)).collect();
     let (targets, has_header) = targets(columns, &first, left)?;
 
-    let mut table = answer.items().to_vec();
+    let mut table = table::in_columns(columns, answer).items().to_vec();
     for (position, row) in grid.iter().skip(has_header.into()).enumerate() {
         table.resize(table.len().max(top + position + 1), object! {});
         for (at, column) in used.iter().zip(&targets).filter_map(|(at, column)| Some((*at, (*column)?))) {
@@ -64,7 +69,7 @@ pub fn into_table(
     if table.len() > TABLE_ROWS {
         return Err(format!("A table can have at most {TABLE_ROWS} rows. Nothing was pasted."));
     }
-    Ok(table.into())
+    Ok(table::in_columns(columns, &table.into()))
 }
 
 fn cells(text: &str, separator: Option<char>) -> Result<Vec<Vec<String>>, String> {

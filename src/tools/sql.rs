@@ -27,6 +27,46 @@ pub fn signature(table: &Value) -> String {
     )
 }
 
+/// The model is told all that the Database panel says of how the files were read.
 pub(super) fn describe(tables: &Value) -> String {
-    tables.items().iter().map(|table| format!("\n{}", signature(table))).collect()
+    let mut text = String::new();
+    for table in tables.items() {
+        text += "\n";
+        text += &table["refusal"].as_str().map_or_else(|| signature(table), String::from);
+        for note in table["notes"].items() {
+            text += "\n- ";
+            text += note.text();
+        }
+    }
+    text
+}
+
+/// In a list of tables, a file that could not be read has an entry with only the reason.
+pub fn is_refused(table: &Value) -> bool {
+    table["refusal"].is_string()
+}
+
+/// One refused file leaves the others usable. If nothing else is there, the reasons are the error.
+pub fn check_usable(tables: &Value) -> Result<(), String> {
+    let tables = tables.items();
+    if tables.is_empty() || !tables.iter().all(is_refused) {
+        return Ok(());
+    }
+    Err(tables.iter().map(|table| table["refusal"].text()).collect::<Vec<_>>().join(" "))
+}
+
+/// Any text reads as a table of one column, so a file that a person adds is judged by its name.
+pub fn check_data_file(name: &str, first_bytes: &[u8]) -> Result<(), String> {
+    let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending).to_ascii_lowercase();
+    match &*ending {
+        _ if first_bytes.starts_with(b"SQLite format 3") => Ok(()),
+        "" | "csv" | "tsv" | "psv" | "tab" | "txt" | "dat" | "data" => Ok(()),
+        "py" => Err("It is code, not data. Drop it on the editor under Python tools.".into()),
+        "xlsx" | "xls" | "ods" | "numbers" | "cell" => {
+            Err("In your spreadsheet, save it as \"CSV UTF-8\". Then add that file.".into())
+        }
+        _ => {
+            Err("It is not a CSV or SQLite file. If it holds a table as text, give it a name that ends in .csv.".into())
+        }
+    }
 }

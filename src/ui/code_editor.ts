@@ -6,6 +6,15 @@ import { keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { EditorView, minimalSetup } from "codemirror";
 
+/** A dropped file goes to one place: Python into its editor, and anything else to the page. */
+function leaveToPage(event: DragEvent, isPython: boolean): boolean {
+  const files = [...(event.dataTransfer?.files ?? [])];
+  if (files.length === 0) return false;
+  const isCode = isPython && files.every(({ name }) => name.toLowerCase().endsWith(".py"));
+  if (isCode) event.stopPropagation();
+  return !isCode;
+}
+
 /** Returns a function that replaces the code, goes to a line when given its number, or else removes the editor. */
 export function edit(
   parent: HTMLElement,
@@ -26,6 +35,7 @@ export function edit(
       keymap.of([indentWithTab]),
       isPython ? python() : EditorView.lineWrapping,
       syntaxHighlighting(classHighlighter),
+      EditorView.domEventHandlers({ drop: (event) => leaveToPage(event, isPython) }),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of((update) => update.docChanged && changed(update.state.doc.toString())),
     ],

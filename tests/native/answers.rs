@@ -1,8 +1,10 @@
 //! Numbers and tables as students type and paste them.
 
 use crate::support::mangle;
-use glassloop::json::Value;
-use glassloop::lesson::{Column, answer, paste};
+use glassloop::grading::key;
+use glassloop::json::{self, Value};
+use glassloop::lesson::answer::{self, table};
+use glassloop::lesson::{Column, Lesson, paste};
 
 fn columns() -> Vec<Column> {
     ["Name", "January", "February"].map(|name| Column { name: name.into(), is_number: name != "Name" }).into()
@@ -38,6 +40,11 @@ fn numbers_are_read_as_people_write_them() {
         ("1.5000", 1.5),
         ("１５００", 1500.0),
         ("1500.0", 1500.0),
+        ("4,500원", 4500.0),
+        ("￦4,500", 4500.0),
+        ("3만 8천 원", 38000.0),
+        ("△20", -20.0),
+        ("12개", 12.0),
     ] {
         assert_eq!(answer::number(typed), Ok(expected), "{typed}");
     }
@@ -66,6 +73,7 @@ fn a_table_is_the_same_however_it_was_copied() {
         "Pots;1500,0;-20\nPans;0;7,5",
         "| Name | January | February |\n|---|---:|---:|\n| Pots | 1,500 | -20 |\n| Pans | 0 | 7.5 |",
         "```\n| Name | January | February |\n|---|---|---|\n| **Pots** | **1,500** | -20 |\n| Pans | 0 | 7.5 |\n```\n",
+        "매출\t\t(단위: 원)\n품목\t1월\t2월\nPots\t1,500원\t△20\nPans\t0원\t7.5",
         "product_id,name,jan,feb,remark\n1,Pots,1500,-20,new\n2,Pans,0,7.5,",
     ] {
         assert_eq!(check(text).as_deref(), Ok("Pots|1500|-20 / Pans|0|7.5"), "{text:?}");
@@ -121,4 +129,64 @@ fn an_answer_is_the_same_however_its_accents_and_syllables_are_encoded() {
     let columns = ["Name", spellings[0]].map(|name| Column { name: name.into(), is_number: name != "Name" });
     let table = paste::into_table(&columns, &Value::Null, (0, 0), &format!("{}\tName\n5\tTea", spellings[1]));
     assert_eq!(table.map(|table| answer::rows(&columns, &table)), Ok(vec![vec!["Tea".into(), "5".into()]]));
+}
+
+const LESSON: &str = r#"# Sales
+
+```lab shop
+tools = ["run_sql"]
+```
+
+```question sales
+type = "table"
+ask = "Sales?"
+columns = [{ name = "Name" }, { name = "Sales", type = "number" }]
+```
+"#;
+
+#[test]
+fn a_total_in_any_language_costs_no_marks_and_a_row_named_sum_counts() {
+    let lesson = Lesson::read(LESSON).unwrap();
+    let question = lesson.question("sales").unwrap();
+    let mut key = key::read("[answer.sales]\nsql = 'SELECT 1'", &lesson).unwrap().remove(0);
+    let result = r#"{"columns": ["a", "b"], "rows": [["Kim", 4500], ["Lee", 500], ["Sum", 1000]]}"#;
+    key.learn(question, &json::parse(result).unwrap()).unwrap();
+    let pasted = |text: &str| paste::into_table(&question.columns, &Value::Null, (0, 0), text).unwrap();
+    for total in ["합계\t6,000원", "총 계\t6000", "\t6000", "Total\t5999", "합계\t6000\n평균\t2000", "합계\t", ""]
+    {
+        let given = pasted(&format!("Kim\t4,500원\nLee\t500\nSum\t1000\n{total}"));
+        assert_eq!(key.differences(question, &given), [""; 0], "{total}");
+        assert_eq!(answer::sums(&question.columns, &given), "Sums: Sales 6000", "{total}");
+        assert_eq!(answer::faults(question, &given), [""; 0], "{total}");
+    }
+    let wrong = pasted("Kim\t4500\nLee\t500\nSum\t900\nPark\t5900");
+    assert_eq!(key.differences(question, &wrong), ["Expected Sum, 1000; got Sum, 900.", "Extra row: Park, 5900."]);
+}
+
+#[test]
+fn cells_follow_a_column_that_is_renamed_moved_or_removed() {
+    let named =
+        |names: &[&str]| Vec::from_iter(names.iter().map(|name| Column { name: name.to_string(), is_number: false }));
+    let typed = table::with_cell(&columns(), &Value::Null, (0, 2), "7");
+    let typed = table::with_cell(&columns(), &typed, (0, 0), "Pots");
+    for (names, expected) in [
+        (&["Name", "January", "Feb"][..], &["Pots", "", "7"][..]),
+        (&["품목", "1월", "2월"], &["Pots", "", "7"]),
+        (&["February", "Name", "January"], &["7", "Pots", ""]),
+        (&["Rank", "Name", "January", "Feb"], &["", "Pots", "", "7"]),
+        (&["Name", "January", "New", "February"], &["Pots", "", "", "7"]),
+    ] {
+        assert_eq!(answer::rows(&named(names), &typed), [expected], "{names:?}");
+        let edited = table::with_cell(&named(names), &typed, (1, 0), "more");
+        assert_eq!(answer::rows(&named(names), &edited)[0], expected, "{names:?}");
+    }
+
+    let fewer = named(&["Name", "January"]);
+    let edited = table::with_cell(&fewer, &typed, (0, 1), "3");
+    assert_eq!(table::leftovers(&fewer, &edited), "You typed this in a column that is gone: February 7");
+    assert_eq!(answer::rows(&columns(), &edited), [["Pots", "3", "7"]]);
+
+    // Rows were once stored with only their filled cells, in the order of typing.
+    let stored = json::parse(r#"[{"Feb": "7", "Name": "Pots", "January": "1"}]"#).unwrap();
+    assert_eq!(answer::rows(&columns(), &stored), [["Pots", "1", "7"]]);
 }

@@ -4,6 +4,7 @@
 mod answers;
 mod calculate;
 mod call_styles;
+mod data_files;
 mod debugger;
 mod evidence;
 mod experiments;

@@ -1,10 +1,45 @@
 //! Numbers as people and spreadsheets write them, for data files and for answers.
 
-#[derive(Clone, Copy, PartialEq)]
+mod digits;
+pub mod totals;
+pub mod unit;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
     Integer(i64),
     Real(f64),
 }
+
+impl Number {
+    pub fn as_f64(self) -> f64 {
+        match self {
+            Self::Integer(whole) => whole as f64,
+            Self::Real(real) => real,
+        }
+    }
+
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Integer(whole) => Self::Integer(whole.saturating_neg()),
+            Self::Real(real) => Self::Real(-real),
+        }
+    }
+}
+
+/// A number with what was written around it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Figure {
+    pub number: Number,
+    /// One name for all spellings of a unit, such as "KRW" for ₩ and 원. Empty if there is none.
+    pub unit: &'static str,
+    /// What its last digit is worth, which bounds how far it was rounded.
+    pub step: f64,
+    /// △ is read as a minus, as in Korean accounts, and ▲ as a rise. A table may use either the other way.
+    pub triangle: Option<char>,
+}
+
+const MINUS_SIGNS: [char; 7] = ['-', '−', '–', '—', '△', '▽', '▼'];
+const PLUS_SIGNS: [char; 2] = ['+', '▲'];
 
 /// Digits that a number would not give back: a leading zero, a phone number's plus, or more than an integer holds.
 pub fn is_id(cell: &str) -> bool {
@@ -17,47 +52,69 @@ pub fn is_id(cell: &str) -> bool {
     is_lossy() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Reads 1,234.5 or, with `decimal_comma`, 1.234,5. Also takes a currency sign, and (20) for minus twenty.
-pub fn parse(cell: &str, decimal_comma: bool) -> Option<Number> {
-    if let Ok(integer) = cell.parse() {
-        return Some(Number::Integer(integer));
-    }
-    // East Asian keyboards type full-width digits and signs.
+/// East Asian keyboards type full-width digits and signs. None if the text has none.
+pub fn narrowed(text: &str) -> Option<String> {
     let is_wide = |c: char| ('！'..='～').contains(&c);
-    if !cell.is_ascii() && cell.contains(is_wide) {
-        let narrow = |c: char| if is_wide(c) { char::from_u32(c as u32 - 0xfee0).unwrap_or(c) } else { c };
-        return parse(&cell.chars().map(narrow).collect::<String>(), decimal_comma);
-    }
-    let is_currency = |c: char| "$€£¥₩₹".contains(c) || c.is_whitespace();
-    let bracketed = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    let signed = bracketed.unwrap_or(cell).trim_matches(is_currency);
-    let negated = signed.strip_prefix(['-', '−']).or(signed.strip_suffix('-'));
-    let unsigned = negated.or(signed.strip_prefix('+')).unwrap_or(signed).trim_matches(is_currency);
+    let narrow = |c: char| if is_wide(c) { char::from_u32(c as u32 - 0xfee0).unwrap_or(c) } else { c };
+    (!text.is_ascii() && text.contains(is_wide)).then(|| text.chars().map(narrow).collect())
+}
 
-    let (mantissa, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
-    let (point, grouping) = if decimal_comma { (',', '.') } else { ('.', ',') };
-    let (whole, fraction) =
-        mantissa.split_once(point).map_or((mantissa, None), |(whole, fraction)| (whole, Some(fraction)));
-    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    let mut groups = whole.split([grouping, ' ', '\u{a0}', '\u{202f}', '\'', '’']);
-    let mut plain = String::from(if bracketed.is_some() || negated.is_some() { "-" } else { "" });
-    let first = groups.next().filter(|first| is_digits(first))?;
-    plain += first;
-    let mut last_length = 3;
-    for group in groups {
-        // Indian numbers have groups of two before the last.
-        let is_group = (1..=3).contains(&first.len()) && !first.starts_with('0') && (2..=3).contains(&group.len());
-        plain += Some(group).filter(|group| is_group && is_digits(group))?;
-        last_length = group.len();
+/// The cell read with a decimal point (1,234.5), and with a decimal comma (1.234,5).
+/// It may have a unit, brackets for a minus, and Korean magnitudes such as 3만 8천.
+pub fn readings(cell: &str) -> [Option<Figure>; 2] {
+    if let Ok(whole) = cell.parse() {
+        return [Some(Figure { number: Number::Integer(whole), unit: "", step: 1.0, triangle: None }); 2];
     }
-    if last_length != 3 || !fraction.is_none_or(is_digits) || first.len() + fraction.map_or(0, str::len) == 0 {
+    match narrowed(cell) {
+        Some(narrow) => readings(&narrow),
+        None => read(cell).unwrap_or([None; 2]),
+    }
+}
+
+fn read(cell: &str) -> Option<[Option<Figure>; 2]> {
+    let Some(first_digit) = cell.bytes().position(|byte| byte.is_ascii_digit()) else {
+        return Some([accounting_zero(cell); 2]);
+    };
+    let start = first_digit - usize::from(cell[..first_digit].ends_with(['.', ',']));
+    let (before, rest) = cell.split_at(start);
+    let body = rest.trim_end_matches(|c: char| !c.is_ascii_digit() && c != '.' && digits::magnitude(c).is_none());
+    let after = &rest[body.len()..];
+    let (unit, is_negative) = if body.len() == cell.len() { ("", false) } else { surroundings(before, after)? };
+    // 1조 is a trillion won, but by itself it is "team 1".
+    if unit.is_empty() && body.ends_with('조') {
         return None;
     }
-    match (fraction, exponent) {
-        (None, "") => plain.parse().ok().map(Number::Integer),
-        _ => {
-            plain.extend([".", fraction.unwrap_or(""), exponent]);
-            plain.parse().ok().filter(|real: &f64| real.is_finite()).map(Number::Real)
-        }
+    let triangle = before.chars().find(|c| ['△', '▲'].contains(c));
+    Some([false, true].map(|decimal_comma| {
+        let (number, step) = digits::parse(body, decimal_comma)?;
+        Some(Figure { number: if is_negative { number.negated() } else { number }, unit, step, triangle })
+    }))
+}
+
+/// The unit, and whether the signs make the number negative. None if there is anything else.
+fn surroundings(before: &str, after: &str) -> Option<(&'static str, bool)> {
+    let is_sign = |c: &char| MINUS_SIGNS.contains(c) || PLUS_SIGNS.contains(c);
+    let units = (
+        before.trim_matches(|c: char| c.is_whitespace() || c == '(' || is_sign(&c)),
+        after.trim_matches(|c: char| c.is_whitespace() || c == ')' || c == '-'),
+    );
+    let unit = match units {
+        ("", "") => "",
+        ("", last) => unit::named(last)?,
+        (first, "") => unit::currency(first)?,
+        (first, last) => unit::currency(first).filter(|own| unit::currency(last) == Some(own))?,
+    };
+    let mut signs = before.chars().chain(after.chars()).filter(is_sign);
+    let (sign, brackets) = (signs.next(), before.matches('(').count());
+    if signs.next().is_some() || brackets > 1 || brackets != after.matches(')').count() {
+        return None;
     }
+    Some((unit, sign.map_or(brackets == 1, |sign| MINUS_SIGNS.contains(&sign))))
+}
+
+/// A spreadsheet's accounting format shows zero as "$ -".
+fn accounting_zero(cell: &str) -> Option<Figure> {
+    let cell = cell.trim();
+    let unit = unit::currency(cell.strip_suffix('-').or(cell.strip_prefix('-'))?.trim())?;
+    Some(Figure { number: Number::Integer(0), unit, step: 1.0, triangle: None })
 }

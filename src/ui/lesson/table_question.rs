@@ -1,10 +1,10 @@
 //! A table with typed columns, which takes cells pasted from a spreadsheet.
 
 use super::question::Asked;
-use crate::json::Json;
-use crate::lesson::{Column, answer, paste};
+use crate::json::{Json, Value};
+use crate::lesson::answer::{self, table};
+use crate::lesson::{Column, paste};
 use crate::limits::TABLE_ROWS;
-use crate::object;
 use crate::ui::widgets::*;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
@@ -14,13 +14,16 @@ const FIRST_ROWS: usize = 3;
 pub fn view(asked: Asked) -> AnyView {
     let columns = asked.question.read_value().columns.clone();
     let problem = RwSignal::new(String::new());
+    let shown = Memo::new(move |_| table::in_columns(&asked.question.read_value().columns, &asked.given.read()));
     // There is always an empty row to go on in.
     let rows = move || {
         let used = asked.given.read().items().iter().rposition(|row| !answer::is_blank(row)).map_or(0, |last| last + 1);
         (used + 1).clamp(FIRST_ROWS, TABLE_ROWS)
     };
     let width = columns.len();
-    let row = move |row: usize| table_row((0..width).map(|column| table_cell("", cell(asked, (row, column), problem))));
+    let row = move |row: usize| {
+        table_row((0..width).map(|column| table_cell("", cell(asked, shown, (row, column), problem))))
+    };
     let sums = move || match &*asked.given.read() {
         given if answer::is_blank(given) => hint("Type, or paste cells from a spreadsheet or from a result."),
         given => hint(&answer::sums(&asked.question.read_value().columns, given)),
@@ -31,19 +34,18 @@ pub fn view(asked: Asked) -> AnyView {
             data_table(columns.into_iter().map(|column| column.name), growing(rows, row)),
             alert(move || problem.get()),
             live(sums),
+            live(move || hint(&table::leftovers(&asked.question.read_value().columns, &shown.read()))),
         ],
     )
 }
 
-fn cell(asked: Asked, (row, at): (usize, usize), problem: RwSignal<String>) -> AnyView {
+fn cell(asked: Asked, shown: Memo<Value>, (row, at): (usize, usize), problem: RwSignal<String>) -> AnyView {
     let Column { name, is_number } = asked.question.read_value().columns[at].clone();
-    let (label, key) = (format!("{name}, row {}", row + 1), name.clone());
-    let typed = Memo::new(move |_| asked.given.read()[row][&key].plain());
+    let (label, key) = (format!("{name}, row {}", row + 1), name);
+    let typed = Memo::new(move |_| shown.read()[row][&key].plain());
     let set = move |event| {
-        let mut rows = asked.given.get().items().to_vec();
-        rows.resize(rows.len().max(row + 1), object! {});
-        rows[row].set(&name, event_target_value(&event).into());
-        asked.set(rows.into());
+        let columns = &asked.question.get_value().columns;
+        asked.set(table::with_cell(columns, &asked.given.get(), (row, at), &event_target_value(&event)));
         problem.set(String::new());
     };
     let paste = move |event: web_sys::ClipboardEvent| {

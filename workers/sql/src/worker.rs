@@ -10,7 +10,7 @@ thread_local! {
     static DATABASE: RefCell<Option<Database>> = const { RefCell::new(None) };
 }
 
-/// `{"open": [names], "seed"}` with the files' bytes, `{"query", "seconds"}`, `{"queries", "seconds"}`, or `{"dump"}`.
+/// `{"open": [names], "encoding", "seed"}` with the files' bytes, `{"query", "seconds"}`, `{"queries", "seconds"}`, or `{"dump"}`.
 #[wasm_bindgen]
 pub fn handle(request: &str, buffers: Array, post: Function) -> String {
     let request: Value = serde_json::from_str(request).unwrap_or_default();
@@ -49,9 +49,16 @@ pub fn handle(request: &str, buffers: Array, post: Function) -> String {
             post.call1(&JsValue::NULL, &json!({ "progress": percent }).to_string().into()).ok();
         }
     };
-    match Database::open(files.collect(), request["seed"].as_u64().unwrap_or(0), &progress) {
+    match Database::open(
+        files.collect(),
+        request["encoding"].as_str(),
+        request["seed"].as_u64().unwrap_or(0),
+        &progress,
+    ) {
         Ok(database) => {
-            let answer = json!({"tables": database.tables});
+            let refusals =
+                database.refusals.iter().map(|own| json!({"refusal": own.reason, "is_encoding": own.is_encoding}));
+            let answer = json!({"tables": database.tables, "refusals": Value::from_iter(refusals)});
             DATABASE.set(Some(database));
             answer
         }

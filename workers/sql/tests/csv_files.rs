@@ -1,4 +1,4 @@
-use crate::{open, rows};
+use crate::{ask, open, rows};
 use serde_json::{Value, json};
 
 const CLEAN: &str = "id,day,product,units,price\n007,2025-01-31,\"Pen, blue\",1200,2.5\n012,2025-02-03,Ink,-20,1234.75\n100,2025-02-14,NA,,3\n";
@@ -50,13 +50,27 @@ fn a_file_as_people_save_it_gives_the_same_table() {
 }
 
 #[test]
-fn what_is_ambiguous_or_broken_gets_a_message_with_its_line() {
+fn an_ambiguous_column_is_kept_as_written_with_a_note_that_names_its_line() {
     for (text, message) in [
         (
             "day,n\r\n\r\n01/02/2025,1\r\n03/04/2025,2",
             "Line 3: the date \"01/02/2025\" in column \"day\" could be day first or month first.",
         ),
         ("a;b\nx;1.234\ny;5.678", "Line 2: \"1.234\" in column \"b\" could be a decimal or a number of thousands."),
+    ] {
+        let (_, notes) = ask(text, "SELECT 1");
+        assert!(notes.contains(message), "{notes}");
+    }
+    assert_eq!(
+        ask("day,n\n01/02/2025,1\n03/04/2025,2", "SELECT min(day), sum(n) FROM t").0,
+        json!([["01/02/2025", 3]])
+    );
+    assert_eq!(ask("a;b\n1;1.230\n2;5.678", "SELECT sum(a), min(b) FROM t").0, json!([[3, "1.230"]]));
+}
+
+#[test]
+fn what_is_broken_gets_a_message_with_its_line() {
+    for (text, message) in [
         ("a,b\n1,x\n2,x,y\n3,z", "Line 3 has 3 cells, but the header on line 1 has 2."),
         ("a,b,c\n1,x,y\n2,x\n3,z,w", "Line 3 has 2 cells"),
         ("a,b\n1,\"x\n2,y\n3,z\n", "Line 2 opens a quote that is never closed."),
@@ -102,7 +116,10 @@ fn odd_names_and_long_ids_survive() {
 #[test]
 fn mangled_files_never_panic() {
     let mut random = fastrand::Rng::with_seed(7);
-    let pieces = [",", ";", "\"", "\n", "\r", "é", "1.5", "-", "(", "e", "1/2/3", "sep=", "Total", "", "", ""];
+    let pieces = [
+        ",", ";", "\"", "\n", "\r", "é", "1.5", "-", "(", "e", "1/2/3", "sep=", "Total", "3만", "△", "오후 ", "2024.1",
+        "\n,", "", "", "",
+    ];
     let opened = (0..1500).filter(|_| {
         let mut text = CLEAN.to_string();
         for _ in 0..random.usize(1..6) {

@@ -78,3 +78,18 @@ fn a_sqlite_file_opens_beside_a_csv_even_if_it_was_in_wal_mode() {
     assert!(open(&[("a.db", &bytes), ("b.db", &bytes)]).err().unwrap().contains("Only one SQLite file"));
     assert!(open(&[("a.db", &bytes[..200])]).err().unwrap().starts_with("Cannot read a.db. The database is damaged"));
 }
+
+#[test]
+fn a_dump_rebuilds_generated_columns_and_virtual_tables_and_leaves_the_database_read_only() {
+    let mut source = rusqlite::Connection::open_in_memory().unwrap();
+    let tables = "CREATE TABLE t(a, twice AS (a * 2), b); INSERT INTO t VALUES (2, 1e999);
+        CREATE VIRTUAL TABLE docs USING fts5(body); INSERT INTO docs VALUES ('green tea')";
+    source.execute_batch(tables).unwrap();
+    let mut database = open(&[("a.db", &source.serialize("main").unwrap())]).unwrap();
+    let copy = rusqlite::Connection::open_in_memory().unwrap();
+    copy.execute_batch(&database.dump().unwrap()).unwrap();
+    let found =
+        copy.query_row("SELECT twice, b, body FROM t, docs('tea')", [], |row| <(i64, f64, String)>::try_from(row));
+    assert_eq!(found.unwrap(), (4, f64::INFINITY, "green tea".into()));
+    assert!(rows(&mut database, "PRAGMA query_only = 0").as_str().unwrap().contains("read-only"));
+}

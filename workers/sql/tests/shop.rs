@@ -6,7 +6,7 @@ const SALES: &str = "WITH sales AS (SELECT category, name, substr(ordered_at, 6,
     FROM order_items JOIN orders USING (order_id) JOIN products USING (product_id))";
 
 fn shop(seed: u64) -> Database {
-    Database::open(Vec::new(), seed, &|_| {}).unwrap()
+    Database::open(Vec::new(), None, seed, &|_| {}).unwrap()
 }
 
 #[test]

@@ -1,86 +1,69 @@
-//! What a column holds. Numbers and dates each have two spellings, and a column must settle on one or say why not.
+//! What a column holds. It settles on one kind and spelling, or stays text and says why.
 
-use super::{date, quoted};
-use glassloop_number::{self as number, Number};
-use rusqlite::types::Value;
-
-/// Past this many words, a column is plainly text and is not examined further.
-const ENOUGH_STRAYS: u64 = 20;
-
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Text,
-    Number { is_real: bool, decimal_comma: bool },
-    Date { month_first: bool },
-}
-
-/// Which of two spellings fit every cell so far.
-#[derive(Default)]
-struct Readings {
-    misfit: [bool; 2],
-    /// The first cell that both fit, with different meanings.
-    ambiguous: Option<(u64, String)>,
-    fitting: u64,
-    strays: u64,
-    first_stray: Option<(u64, String)>,
-}
-
-impl Readings {
-    fn see<T: PartialEq>(&mut self, line: u64, cell: &str, read: [Option<T>; 2]) {
-        self.misfit = [0, 1].map(|spelling| self.misfit[spelling] || read[spelling].is_none());
-        match read {
-            [None, None] => self.strays += 1,
-            _ => self.fitting += 1,
-        }
-        if read[0].is_some() && read[1].is_some() && read[0] != read[1] {
-            self.ambiguous.get_or_insert_with(|| (line, cell.into()));
-        }
-        if self.misfit == [true; 2] {
-            self.first_stray.get_or_insert_with(|| (line, cell.into()));
-        }
-    }
-
-    fn fits(&self) -> bool {
-        self.fitting > 0 && self.misfit != [true; 2]
-    }
-
-    /// Whether it is the second spelling, if only one fits.
-    fn settled(&self) -> Option<bool> {
-        (self.misfit[0] != self.misfit[1]).then_some(self.misfit[0])
-    }
-}
+use super::cell::{is_missing, quoted};
+use super::date::{self, DAY_FIRST, MONTH_FIRST, YEAR_FIRST};
+use super::figures::Figures;
+use super::kind::{Kind, Part};
+use super::notes::Notes;
+use super::readings::{Readings, Sample};
+use chrono::Datelike;
+use glassloop_number::{self as number, Figure};
 
 #[derive(Default)]
 pub struct Column {
     pub name: String,
     is_filled: bool,
     is_id: bool,
-    /// A spreadsheet counts days from 1900, and an unformatted date shows that count.
-    is_unlike_serials: bool,
-    is_real: [bool; 2],
-    numbers: Readings,
-    dates: Readings,
+    /// The first dash, error cell or the like.
+    missing: Option<Sample>,
+    figures: Figures,
+    dates: Readings<3>,
+    /// For each spelling of the dates, the first and the last year.
+    years: [Option<(i32, i32)>; 3],
+    has_clear_date: bool,
+    months: Readings<2>,
+    clear_month: Option<Sample>,
+    times: Readings<1>,
 }
 
-/// The spellings that the file's unambiguous columns use.
+/// What the rest of the file suggests, where a column's own cells fit several spellings.
 pub struct Habits {
-    decimal_comma: Option<bool>,
-    month_first: Option<bool>,
-    has_semicolons: bool,
+    pub numbers: Option<usize>,
+    pub has_semicolons: bool,
+    dates: Option<usize>,
+    /// Korean, Japanese and Chinese put the year first.
+    is_east_asian: bool,
 }
 
 impl Habits {
     pub fn of(columns: &[Column], delimiter: u8) -> Self {
-        let agreed = |readings: fn(&Column) -> &Readings| {
-            let mut settled =
-                columns.iter().filter(|column| !column.is_id).filter_map(|column| readings(column).settled());
+        let agreed = |settled: fn(&Column) -> Option<usize>| {
+            let mut settled = columns.iter().filter(|column| !column.is_id).filter_map(settled);
             settled.next().filter(|first| settled.all(|other| other == *first))
         };
+        let is_east_asian = |c: char| ('\u{3040}'..='\u{9fff}').contains(&c) || ('가'..='힣').contains(&c);
         Self {
-            decimal_comma: agreed(|column| &column.numbers),
-            month_first: agreed(|column| &column.dates),
+            numbers: agreed(|column| column.figures.readings.settled().filter(|_| !column.holds_months())),
             has_semicolons: delimiter == b';',
+            dates: agreed(|column| column.dates.settled().filter(|_| column.has_clear_date)),
+            is_east_asian: columns.iter().any(|column| column.name.contains(is_east_asian)),
         }
+    }
+}
+
+/// A column's kind, and the further columns that hold what its values leave out.
+pub struct Decision {
+    pub kind: Kind,
+    pub extras: Vec<Part>,
+    /// The first cell that is not of that kind.
+    pub stray: Option<Sample>,
+}
+
+impl Decision {
+    pub const TEXT: Self = Self { kind: Kind::Text, extras: Vec::new(), stray: None };
+
+    pub fn new(kind: Kind, stray: Option<&Sample>) -> Self {
+        Self { kind, extras: stray.map(|_| Part::Stray).into_iter().collect(), stray: stray.cloned() }
     }
 }
 
@@ -93,113 +76,153 @@ impl Column {
         self.name.is_empty() && !self.is_filled
     }
 
-    pub fn see(&mut self, line: u64, cell: &str) {
+    /// `figures` are the cell's readings as a number.
+    pub fn see(&mut self, line: u64, cell: &str, figures: &[Option<Figure>; 2]) {
         self.is_filled |= !cell.is_empty();
-        if self.is_id || is_missing(cell) {
+        if self.is_id || cell.is_empty() {
             return;
         }
-        if self.numbers.strays < ENOUGH_STRAYS {
-            self.is_id = number::is_id(cell);
-            let read = [false, true].map(|decimal_comma| number::parse(cell, decimal_comma));
-            self.is_real =
-                [0, 1].map(|spelling| self.is_real[spelling] || matches!(read[spelling], Some(Number::Real(_))));
-            self.is_unlike_serials |= !matches!(read[0], Some(Number::Integer(20_000..70_000)));
-            self.numbers.see(line, cell, read);
+        if is_missing(cell) {
+            return Sample::keep(&mut self.missing, line, cell);
         }
-        if self.dates.strays < ENOUGH_STRAYS {
-            self.dates.see(line, cell, date::readings(cell));
+        if self.figures.readings.is_open() {
+            self.is_id = number::is_id(cell);
+            self.figures.see(line, cell, figures);
+        }
+        let has_digits = cell.contains(char::is_numeric);
+        if self.dates.is_open() {
+            let read = if has_digits { date::readings(cell) } else { [None; 3] };
+            self.has_clear_date |= read != [None; 3] && !date::could_be_version(cell);
+            for (years, year) in self.years.iter_mut().zip(read.map(|moment| moment.map(|own| own.0.year()))) {
+                if let Some(year) = year {
+                    *years = Some(years.map_or((year, year), |(first, last)| (first.min(year), last.max(year))));
+                }
+            }
+            self.dates.see(line, cell, &read);
+        }
+        if self.months.is_open() {
+            if self.clear_month.is_none() && date::is_month(cell) {
+                Sample::keep(&mut self.clear_month, line, cell);
+            }
+            self.months.see(line, cell, &date::month_readings(cell));
+        }
+        if self.times.is_open() {
+            self.times.see(line, cell, &[if has_digits { date::time_of_day(cell) } else { None }]);
         }
     }
 
     /// Whether this line's cell is the only word in a column of numbers or dates.
     pub fn is_odd_only_on(&self, line: u64) -> bool {
-        [&self.numbers, &self.dates].iter().any(|own| {
-            own.strays == 1 && own.fitting > 1 && own.first_stray.as_ref().is_some_and(|(at, _)| *at == line)
-        })
+        self.figures.readings.is_odd_only_on(line) || self.dates.is_odd_only_on(line)
     }
 
-    pub fn decide(&self, habits: &Habits, notes: &mut Vec<String>) -> Result<Kind, String> {
+    pub fn decide(&self, habits: &Habits, notes: &mut Notes) -> Decision {
+        let mut note = |topic: &str, note: String| notes.add_for_column(&self.name, topic, note);
+        let is_named_date =
+            ["date", "day", "날짜", "일자", "일시", "일"].iter().any(|word| self.name.to_lowercase().ends_with(word));
+        let decision = if self.is_id {
+            Decision::TEXT
+        } else if self.holds_months() {
+            self.decide_months(&mut note)
+        } else if self.figures.are_the_column() {
+            self.figures.decide(&self.name, is_named_date, habits, &mut note)
+        } else if self.dates.is_majority() && (self.has_clear_date || is_named_date) {
+            self.decide_dates(habits, &mut note)
+        } else if self.times.is_majority() && !self.times.has_strays_with_digits() {
+            Decision::new(Kind::Time, self.times.first_misfit(0))
+        } else {
+            Decision::TEXT
+        };
         let name = quoted(&self.name);
-        if self.is_id {
-            return Ok(Kind::Text);
-        }
-        if self.numbers.fits() {
-            let known = self.numbers.settled().or(habits.decimal_comma);
-            match &self.numbers.ambiguous {
-                Some((line, cell)) if known.is_none() && habits.has_semicolons => {
-                    return Err(format!(
-                        "Line {line}: {} in column {name} could be a decimal or a number of thousands. Save the file without thousands separators, and with commas between the cells.",
-                        quoted(cell)
-                    ));
-                }
-                Some((_, cell)) if known.is_none() && cell.contains(',') => {
-                    notes.push(format!(
-                        "In column {name}, the comma in {} is read as a thousands separator.",
-                        quoted(cell)
-                    ));
-                }
-                _ => {}
+        match (decision.kind, &self.missing) {
+            (Kind::Text, _) => self.figures.warn_of_text(&name, self.is_id, &mut note),
+            (_, Some(Sample { line, cell })) => {
+                note("missing", format!("In column {name}, cells such as {} on line {line} are NULL.", quoted(cell)));
             }
-            if ["date", "day"].iter().any(|word| self.name.to_lowercase().ends_with(word)) && !self.is_unlike_serials {
-                notes.push(format!("Column {name} is read as numbers. If they are a spreadsheet's dates, format them as dates and save again."));
-            }
-            let decimal_comma = known.unwrap_or(false);
-            return Ok(Kind::Number { is_real: self.is_real[usize::from(decimal_comma)], decimal_comma });
+            _ => {}
         }
-        if self.dates.fits() {
-            return match (self.dates.settled().or(habits.month_first), &self.dates.ambiguous) {
-                (None, Some((line, cell))) => Err(format!(
-                    "Line {line}: the date {} in column {name} could be day first or month first. Write the dates as 2025-01-31.",
+        decision
+    }
+
+    /// 2024.10 is also a number, so every number in the column must be a month too.
+    fn holds_months(&self) -> bool {
+        self.months.is_majority() && self.clear_month.is_some() && self.months.covers(&self.figures.readings)
+    }
+
+    fn decide_months(&self, note: &mut dyn FnMut(&str, String)) -> Decision {
+        let (name, best) = (quoted(&self.name), self.months.best());
+        let unclear =
+            self.months.dispute(&best).or(self.months.first_misfit(best[0]).filter(|_| self.months.mixes_spellings()));
+        if let Some(Sample { line, cell }) = unclear {
+            note(
+                "unclear month",
+                format!(
+                    "Column {name} is kept as text, because the month {} on line {line} is unclear. Write months as 2025-01.",
                     quoted(cell)
-                )),
-                (month_first, _) => Ok(Kind::Date { month_first: month_first.unwrap_or(false) }),
-            };
+                ),
+            );
+            return Decision::TEXT;
         }
-        for (readings, what) in [(&self.numbers, "numbers"), (&self.dates, "dates")] {
-            if let Some((line, cell)) = readings.first_stray.as_ref().filter(|_| readings.fitting > readings.strays) {
-                notes.push(format!(
-                    "Column {name} is kept as text, because {} on line {line} is unlike its other {what}.",
+        let kind = Kind::Month { spelling: best[0] };
+        if let Some(Sample { cell, .. }) = &self.clear_month {
+            note("month", format!("Column {name} is read as months: {} is {}.", quoted(cell), kind.spell(cell)));
+        }
+        Decision::new(kind, self.months.first_misfit(best[0]))
+    }
+
+    fn decide_dates(&self, habits: &Habits, note: &mut dyn FnMut(&str, String)) -> Decision {
+        let (name, fitting) = (quoted(&self.name), self.dates.best());
+        if let Some(Sample { line, cell }) =
+            self.dates.first_misfit(fitting[0]).filter(|_| self.dates.mixes_spellings())
+        {
+            note(
+                "mixed dates",
+                format!(
+                    "Column {name} is kept as text, because {} on line {line} is unlike its other dates. Write the dates as 2025-01-31.",
                     quoted(cell)
-                ));
-            }
+                ),
+            );
+            return Decision::TEXT;
         }
-        Ok(Kind::Text)
+        let mut likely = fitting.clone();
+        let habit = habits.dates.filter(|own| fitting.contains(own)).or(habits.is_east_asian.then_some(YEAR_FIRST));
+        if let Some(habit) = habit.filter(|own| fitting.contains(own)) {
+            likely = vec![habit];
+        } else if fitting.len() > 1 && self.span(YEAR_FIRST) >= 10 && self.span(fitting[0]) * 3 < self.span(YEAR_FIRST)
+        {
+            // Read year first, the days of 31/01/25 and 03/02/25 would be decades apart.
+            likely.retain(|spelling| *spelling != YEAR_FIRST);
+        }
+        if let Some(Sample { line, cell }) = self.dates.dispute(&likely) {
+            let orders: Vec<&str> = likely.iter().map(|spelling| order(*spelling)).collect();
+            note(
+                "unclear dates",
+                format!(
+                    "Line {line}: the date {} in column {name} could be {}. The column is kept as text, which date functions cannot read. Write the dates as 2025-01-31.",
+                    quoted(cell),
+                    orders.join(" or ")
+                ),
+            );
+            return Decision::TEXT;
+        }
+        let kind = Kind::Date { spelling: likely[0] };
+        if let Some(Sample { cell, .. }) = self.dates.dispute(&fitting) {
+            let order = order(likely[0]);
+            note(order, format!("Column {name} is read {order}: {} is {}.", quoted(cell), kind.spell(cell)));
+        }
+        Decision::new(kind, self.dates.first_misfit(likely[0]))
+    }
+
+    /// How many years the dates cover in a spelling.
+    fn span(&self, spelling: usize) -> i32 {
+        self.years[spelling].map_or(0, |(first, last)| last - first)
     }
 }
 
-impl Kind {
-    pub fn sql_type(self) -> &'static str {
-        match self {
-            Self::Number { is_real: true, .. } => "REAL",
-            Self::Number { .. } => "INTEGER",
-            Self::Text | Self::Date { .. } => "TEXT",
-        }
+fn order(spelling: usize) -> &'static str {
+    match spelling {
+        DAY_FIRST => "day first",
+        MONTH_FIRST => "month first",
+        _ => "year first",
     }
-
-    pub fn value(self, cell: &str) -> Value {
-        match self {
-            _ if cell.is_empty() => Value::Null,
-            // "NA" is also Namibia, so in text only an empty cell is missing.
-            Self::Text => Value::Text(if cell.contains('\r') { cell.replace("\r\n", "\n") } else { cell.into() }),
-            Self::Number { decimal_comma, .. } => match number::parse(cell, decimal_comma) {
-                Some(Number::Integer(number)) => Value::Integer(number),
-                Some(Number::Real(number)) => Value::Real(number),
-                None => Value::Null,
-            },
-            Self::Date { month_first } => date::readings(cell)[usize::from(month_first)]
-                .map_or(Value::Null, |moment| Value::Text(moment.to_string())),
-        }
-    }
-}
-
-fn is_missing(cell: &str) -> bool {
-    cell.len() <= 4
-        && ["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "--", "–", "—", "?", "."]
-            .iter()
-            .any(|word| cell.eq_ignore_ascii_case(word))
-}
-
-/// Whether a cell is a number or a date in any spelling.
-pub fn is_typed(cell: &str) -> bool {
-    [false, true].iter().any(|decimal_comma| number::parse(cell, *decimal_comma).is_some()) || date::is_date(cell)
 }

@@ -6,8 +6,11 @@ use crate::json::{Json, Value};
 use crate::object;
 use crate::run::{Run, react, text_style};
 use crate::words::excerpt;
-use glassloop_number::{Number, parse};
+use glassloop_number::totals::{Cell, Totals, Verdict};
+use glassloop_number::unit;
 use unicode_normalization::UnicodeNormalization;
+
+pub mod table;
 
 pub fn is_blank(answer: &Value) -> bool {
     match answer {
@@ -17,26 +20,21 @@ pub fn is_blank(answer: &Value) -> bool {
     }
 }
 
-/// With a decimal point, and with a decimal comma.
+/// With a decimal point, and with a decimal comma. 4,500원 is 4500, but 20% or 2 kg could each be two numbers.
 fn readings(typed: &str) -> [Option<f64>; 2] {
-    let typed = typed.trim().replace(['–', '—'], "-");
-    [false, true].map(|decimal_comma| {
-        parse(&typed, decimal_comma).map(|number| match number {
-            Number::Integer(whole) => whole as f64,
-            Number::Real(real) => real,
-        })
-    })
+    let figures = glassloop_number::readings(typed.trim());
+    figures.map(|figure| figure.filter(|own| !unit::is_measure(own.unit)).map(|own| own.number.as_f64()))
 }
 
 pub(super) fn is_figure(typed: &str) -> bool {
-    readings(typed) != [None, None]
+    glassloop_number::readings(typed.trim()) != [None, None]
 }
 
 /// The whole number that 3.507 is where a point groups thousands.
 pub fn other_reading(typed: &str) -> Option<f64> {
     let [fraction, whole] = readings(typed);
-    whole
-        .filter(|whole| fraction.is_some_and(|own| own != *whole) && typed.contains('.') && !typed.contains(['e', 'E']))
+    let has_exponent = typed.trim_matches(|c: char| !c.is_ascii_digit()).contains(['e', 'E']);
+    whole.filter(|whole| fraction.is_some_and(|own| own != *whole) && typed.contains('.') && !has_exponent)
 }
 
 /// As in English and in the tools' own results, unless only a decimal comma makes sense of it.
@@ -58,23 +56,45 @@ pub fn spell(number: f64) -> String {
     rounded.unwrap_or(0.0).to_string()
 }
 
-/// The rows that have anything in them, as cells in the columns' order.
-pub fn rows(columns: &[Column], answer: &Value) -> Vec<Vec<String>> {
+/// Every row, as cells in the columns' order.
+fn all_rows(columns: &[Column], answer: &Value) -> Vec<Vec<String>> {
     let cells =
         |row: &Value| columns.iter().map(|column| row[&column.name].plain().trim().to_string()).collect::<Vec<_>>();
-    answer.items().iter().map(cells).filter(|row| row.iter().any(|cell| !cell.is_empty())).collect()
+    table::in_columns(columns, answer).items().iter().map(cells).collect()
 }
 
-/// A line that only sums the others up.
-pub fn is_total(row: &[String]) -> bool {
-    let label = row.first().map(|cell| cell.trim_end_matches(':').to_lowercase()).unwrap_or_default();
-    ["total", "totals", "grand total", "sum"].contains(&&*label)
+fn has_cells(row: &[String]) -> bool {
+    row.iter().any(|cell| !cell.is_empty())
+}
+
+/// The rows that have anything in them, as cells in the columns' order.
+pub fn rows(columns: &[Column], answer: &Value) -> Vec<Vec<String>> {
+    all_rows(columns, answer).into_iter().filter(|row| has_cells(row)).collect()
+}
+
+/// For each row, whether it only sums the others up. A student's "Total" does even if they have added wrongly.
+pub fn totals(columns: &[Column], rows: &[Vec<String>]) -> Vec<bool> {
+    let mut finder = Totals::new(columns.len());
+    for (position, row) in rows.iter().enumerate().filter(|(_, row)| has_cells(row)) {
+        let cells = row.iter().zip(columns).map(|(typed, column)| match glassloop_number::readings(typed) {
+            [Some(figure), _] | [None, Some(figure)] if column.is_number => Cell::Figure(figure),
+            _ if typed.is_empty() => Cell::Empty,
+            _ => Cell::Text(typed),
+        });
+        finder.see(position as u64, &cells.collect::<Vec<_>>());
+    }
+    let mut is_total = vec![false; rows.len()];
+    for finding in finder.finish() {
+        is_total[finding.row as usize] = finding.verdict != Verdict::Unsure || finding.is_called_total;
+    }
+    is_total
 }
 
 /// They show a slip of the finger, and how a figure was read. Empty if there is nothing to add up.
 pub fn sums(columns: &[Column], answer: &Value) -> String {
-    let mut rows = rows(columns, answer);
-    rows.retain(|row| !is_total(row));
+    let rows = rows(columns, answer);
+    let rows: Vec<_> =
+        rows.iter().zip(totals(columns, &rows)).filter(|(_, is_total)| !is_total).map(|(row, _)| row).collect();
     let sum = |(at, column): (usize, &Column)| {
         let sum: Result<f64, _> = rows.iter().map(|row| number(&row[at])).sum();
         Some(format!("{} {}", column.name, spell(sum.ok().filter(|_| column.is_number && !rows.is_empty())?)))
@@ -100,10 +120,14 @@ pub fn faults(question: &Question, answer: &Value) -> Vec<String> {
             vec![format!("You chose \"{}\", which is no longer an option.", excerpt(&answer.plain(), 80))]
         }
         Kind::Table => {
-            let mut faults = Vec::new();
-            for (position, row) in answer.items().iter().enumerate().filter(|(_, row)| !is_blank(row)) {
-                for column in &question.columns {
-                    let fault = match row[&column.name].plain().trim() {
+            let (mut faults, rows) = (Vec::new(), all_rows(&question.columns, answer));
+            let is_total = totals(&question.columns, &rows);
+            if !rows.iter().any(|row| has_cells(row)) {
+                faults.push("The table's columns have changed. Fill it in again.".into());
+            }
+            for (position, row) in rows.iter().enumerate().filter(|(at, row)| has_cells(row) && !is_total[*at]) {
+                for (column, cell) in question.columns.iter().zip(row) {
+                    let fault = match &**cell {
                         "" => Some("It is empty.".into()),
                         cell => number(cell).err().filter(|_| column.is_number),
                     };
@@ -148,7 +172,7 @@ pub fn exchanges(run: &Run) -> Vec<Value> {
     let mut exchanges = Vec::new();
     for (row, turn) in run.turns() {
         for (position, (call, result)) in turn.calls().enumerate() {
-            let Some(result) = result.filter(|_| react::tool_name(&row.settings, &call) != "finish") else { continue };
+            let Some(result) = result.filter(|_| !react::is_finish(&row.settings, &call)) else { continue };
             let text = format!("{}\n→ {}", excerpt(&text_style::spell(&call), 2000), excerpt(&result.content, 2000));
             exchanges.push(object! {"number": turn.earlier_calls + position + 1, "at": row.at, "text": text});
         }

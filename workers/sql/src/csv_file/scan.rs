@@ -1,0 +1,53 @@
+//! The rows of a file, with the lines that they are on.
+
+use csv::{ReaderBuilder, StringRecord};
+
+/// A row that is not blank, with its line in the file.
+pub struct Row {
+    pub line: u64,
+    pub cells: StringRecord,
+}
+
+impl Row {
+    /// Empty past the row's end.
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).unwrap_or("").trim()
+    }
+}
+
+pub type Visit<'a> = dyn FnMut(u64, usize, &StringRecord) -> Result<bool, String> + 'a;
+
+/// Visits each row that is not blank, with its line and offset, until `visit` says to stop.
+pub fn scan(text: &str, delimiter: u8, visit: &mut Visit) -> Result<(), String> {
+    let mut reader =
+        ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let (mut cells, mut line, mut counted) = (StringRecord::new(), 1, 0);
+    let bytes = text.as_bytes();
+    while reader.read_record(&mut cells).map_err(|error| error.to_string())? {
+        // The reader's own line numbers leave out blank lines, and are one short after CRLF.
+        let start = cells.position().map_or(0, |position| position.byte() as usize);
+        let start = start + bytes[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+        let ends_line = |at: &usize| bytes[*at] == b'\n' || bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
+        line += (counted..start).filter(ends_line).count() as u64;
+        counted = start;
+        let end = reader.position().byte() as usize;
+        // An open quote swallows the rest of the file into one cell.
+        let is_open = || bytes[start..end].iter().filter(|byte| **byte == b'"').count() % 2 == 1;
+        if end == bytes.len() && cells.as_slice().trim_end().contains('\n') && is_open() {
+            return Err(format!("Line {line} opens a quote that is never closed."));
+        }
+        if filled(&cells).next().is_some() && !visit(line, start, &cells)? {
+            break;
+        }
+    }
+    Ok(())
+}
+
+pub fn filled(cells: &StringRecord) -> impl Iterator<Item = &str> {
+    cells.iter().map(str::trim).filter(|cell| !cell.is_empty())
+}
+
+pub fn usual_width(rows: &[Row]) -> usize {
+    let widths = || rows.iter().map(|row| row.cells.len());
+    widths().max_by_key(|width| (widths().filter(|other| other == width).count(), *width)).unwrap_or(0)
+}
