@@ -1,7 +1,7 @@
 //! A run as plain lines, for comparing two and for export. Ids and timings are left out, since they always differ.
 
 use crate::json::{self, Json};
-use crate::run::{Author, Exit, Item, Recovery, Run, Settings, Source, Step, react, text_style};
+use crate::run::{Author, Exit, Item, Origin, Recovery, Run, Settings, Source, Step, react, text_style};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Line {
@@ -43,8 +43,10 @@ pub fn lines(run: &Run) -> Vec<Line> {
                         text_style::spell(&call),
                     );
                 }
-                for (author, result) in turn.slots.iter().filter_map(|slot| slot.result.as_ref()) {
-                    add("Tool", if result.sample { "sample" } else { mark(author) }, result.content.clone());
+                for (position, (_, result)) in turn.calls().enumerate() {
+                    if let Some((result, origin)) = result.zip(turn.origin(&row.settings, position)) {
+                        add("Tool", if result.sample { "sample" } else { result_mark(origin) }, result.content.clone());
+                    }
                 }
             }
             Item::Setback(setback) if setback.recovery == Recovery::GiveUp => {
@@ -153,6 +155,15 @@ fn mark(author: &Author) -> &'static str {
         Author::Script => "script, not a model",
         Author::Import => "pasted in",
         Author::Program | Author::Model => "",
+    }
+}
+
+fn result_mark(origin: Origin) -> &'static str {
+    match origin {
+        Origin::Program => "",
+        Origin::AddedByHand => "added by hand",
+        Origin::Person => mark(&Author::Person),
+        Origin::Import => mark(&Author::Import),
     }
 }
 

@@ -303,3 +303,16 @@ fn a_summary_counts_the_most_frequent_answer_first_in_whatever_order_runs_end() 
         assert_eq!((counts.join(" ").as_str(), summary.mean_tokens()), ("3c 2b 1a", 10));
     }
 }
+
+#[test]
+fn a_transcript_tells_a_real_result_that_was_added_by_hand_from_one_that_was_made_up() {
+    for (content, mark) in [("12:00:00", "added by hand"), ("Noon", "written by a person")] {
+        let mut run = begin("");
+        request(&mut run);
+        run.reply(0, calls(&[("get_current_time", "{}")]), Default::default());
+        let (id, real) =
+            (run.last_turn().unwrap().1.reply.content.calls[0].id.clone(), execute(&run.job(0).unwrap().unwrap()));
+        run.compose(0, 0, ["tool", &id, content], Some(real)).unwrap();
+        assert_eq!(glassloop::insight::transcript::lines(&run).last().unwrap().mark, mark);
+    }
+}

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { expect, test } from "../support/fixtures";
+import { LessonPage } from "../support/lesson";
 import { asks, json, type Received, rateLimited, says } from "../support/model";
 
 /** Uses its tool only when the system prompt asks it to. */
@@ -164,4 +165,20 @@ test("variants send what they show, checks stay with their question, and looking
   await expect(app.timeline).toContainText(/Shout\..*Say Seoul/);
   await expect(app.status).toHaveText("Ready");
   expect(await app.stored()).toBe(before);
+});
+
+test("going back to a recorded experiment keeps what it replaces", async ({ app, page }) => {
+  const lesson = new LessonPage(app);
+  await lesson.open("lessons/grounded-answer.md");
+  await lesson.goTo("Improve a description");
+  const lab = lesson.lab("Vague against clear");
+  await lab.getByLabel("System prompt").fill("My own words.");
+  await app.press("Back to the recording");
+  await expect(lab.getByLabel("System prompt")).toHaveValue(/^Call exactly one/);
+  await expect(page.getByText("The recording is off")).toBeHidden();
+  await app.unfold("Settings");
+  await app.unfold("Saved runs");
+  await lab.locator(".saved .name").click();
+  await app.press("Go on from this run");
+  await expect(lab.getByLabel("System prompt")).toHaveValue("My own words.");
 });

@@ -6,7 +6,7 @@ use crate::browser::embed::Freedom;
 use crate::insight::transcript;
 use crate::json::{Json, Value};
 use crate::lesson::{Exercise, Kind, Question, answer};
-use crate::run::Source;
+use crate::run::{Run, Source};
 use crate::ui::app::App;
 use crate::ui::debugger::{experiment, experiment_results};
 use crate::ui::widgets::*;
@@ -128,7 +128,8 @@ fn trials(app: App, pass: usize) -> AnyView {
     let recorded = move || {
         let is_off = move || app.recording.read().is_none();
         let restore = move || {
-            app.edit(|work| work.lab = crate::lab::Lab { model: work.lab.model.clone(), ..work.original.clone() })
+            let work = app.work.read().back_to_original();
+            app.open(work, Run::default());
         };
         let off = move || {
             group(
