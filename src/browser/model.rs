@@ -21,6 +21,8 @@ pub struct Endpoint {
 impl Endpoint {
     /// `timeout` is seconds with no more of the reply. `show` gets the reply so far, at most once a frame.
     pub async fn ask(&self, body: &str, timeout: f64, show: Rc<dyn Fn(Content)>) -> Result<(Content, Wire), Failure> {
+        // A key belongs in its header only, wherever else it may have been pasted.
+        let body = &super::keys::blanked(body);
         let start = time::now();
         let response = match self.model.is_in_tab() {
             true => {

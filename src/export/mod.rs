@@ -2,6 +2,8 @@
 //! a stranger's text stays text.
 
 pub mod python;
+mod python_source;
+mod python_tools;
 
 use crate::insight::transcript;
 use crate::json::{self, Value};

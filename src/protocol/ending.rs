@@ -4,7 +4,8 @@ use super::{Cause, Content, Failure, Wire};
 use crate::json::{Json, Value};
 use crate::words::excerpt;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Ending {
     Normal,
     Length,

@@ -34,7 +34,7 @@ pub fn calculate(expression: &str) -> Result<Value, String> {
         return Err(parser.unexpected());
     }
     if result.digits() > RANGE as u64 {
-        result = result.with_prec(SHOWN_DIGITS).normalized();
+        result = rounded(&result, SHOWN_DIGITS).normalized();
     }
     Ok(object! {"expression": expression, "result": json::parse(&result.to_plain_string())?})
 }
@@ -146,12 +146,18 @@ fn magnitude(value: &BigDecimal) -> i64 {
     value.digits() as i64 - value.fractional_digit_count()
 }
 
+/// `with_prec` alone cuts a negative number off instead of rounding it.
+fn rounded(value: &BigDecimal, digits: u64) -> BigDecimal {
+    let size = value.abs().with_prec(digits);
+    if value.is_negative() { -size } else { size }
+}
+
 fn bounded(value: BigDecimal) -> Number {
     match magnitude(&value) {
         _ if value.is_zero() => Ok(BigDecimal::zero()),
         size if size > RANGE => Err(OVERFLOW.into()),
         size if size <= -RANGE => Err(UNDERFLOW.into()),
-        _ if value.digits() > WORKING_DIGITS => Ok(value.with_prec(WORKING_DIGITS)),
+        _ if value.digits() > WORKING_DIGITS => Ok(rounded(&value, WORKING_DIGITS)),
         _ => Ok(value),
     }
 }
@@ -167,7 +173,7 @@ fn divide(left: &BigDecimal, right: &BigDecimal) -> Number {
 }
 
 fn floor_divide(left: &BigDecimal, right: &BigDecimal) -> Number {
-    Ok(divide(left, right)?.with_prec(WORKING_DIGITS - 5).with_scale_round(0, RoundingMode::Floor))
+    Ok(rounded(&divide(left, right)?, WORKING_DIGITS - 5).with_scale_round(0, RoundingMode::Floor))
 }
 
 fn power(base: BigDecimal, exponent: BigDecimal) -> Number {
@@ -199,5 +205,5 @@ fn root(base: &BigDecimal, exponent: &BigDecimal) -> Number {
     if result == 0.0 && !base.is_zero() {
         return Err(UNDERFLOW.into());
     }
-    bounded(BigDecimal::try_from(result).map_err(|_| OVERFLOW)?.with_prec(14))
+    bounded(rounded(&BigDecimal::try_from(result).map_err(|_| OVERFLOW)?, 14))
 }

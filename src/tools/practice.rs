@@ -1,6 +1,6 @@
 //! Two tools over made-up values, for teaching enums, lists and validation.
 
-use super::{BuiltIn, ToolResult, samples};
+use super::{BuiltIn, ToolResult, open_meteo, samples};
 use crate::json::{Json, Value};
 use crate::object;
 
@@ -46,7 +46,7 @@ fn query_data(arguments: &Value) -> Result<Value, String> {
 }
 
 fn current_weather(arguments: &Value) -> Result<Value, String> {
-    let city = arguments["location"].text().split(',').next().unwrap_or("").trim();
+    let city = open_meteo::english_name(arguments["location"].text().split(',').next().unwrap_or("").trim());
     let (name, celsius) =
         samples::temperatures().find(|(name, _)| name.eq_ignore_ascii_case(city)).ok_or_else(samples::unknown_city)?;
     let temperature = if arguments["unit"] == "fahrenheit" { (celsius * 18.0 + 320.0) / 10.0 } else { celsius };

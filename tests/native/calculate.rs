@@ -32,6 +32,8 @@ fn arithmetic_is_decimal_with_pythons_precedence() {
         ("1 / 3 * 3 - 1", "0"),
         ("1 / 3 * 3 // 1", "1"),
         ("3 ** -1 * 6", "2"),
+        ("-2 / 3", "-0.6666666666666666666666666667"),
+        ("-1 / 3 * 3", "-1"),
         ("2 / 3", "0.6666666666666666666666666667"),
     ] {
         assert_eq!(result(expression), expected, "{expression}");

@@ -1,22 +1,8 @@
 import { exec } from "node:child_process";
 import { promisify } from "node:util";
-import { AWKWARD, runExport } from "../support/exports";
+import { AWKWARD, type Calls, runExport, whole } from "../support/exports";
 import { expect, test } from "../support/fixtures";
-import { json, says } from "../support/model";
-
-type Calls = [string, object][];
-
-/** The SDK does not stream. */
-function whole(content: string | null, calls: Calls = []) {
-  const tool_calls = calls.map(([name, given], id) => ({
-    id: `c${id}`,
-    type: "function",
-    function: { name, arguments: JSON.stringify(given) },
-  }));
-  return json(200, {
-    choices: [{ index: 0, message: { role: "assistant", content, ...(calls.length ? { tool_calls } : {}) } }],
-  });
-}
+import { says } from "../support/model";
 
 test("an exported script sends what the page sends, and its tools give what the page's give", async ({
   app,
@@ -63,57 +49,7 @@ python = """\n!pip install x\nfrom datetime import time\ndef shout(text: str): r
   expect(values(scriptResults)).toEqual([
     ...values(pageResults),
     { error: expect.stringContaining("string") },
-    { error: expect.stringContaining("not authorized") },
-  ]);
-});
-
-const act = (action: string, action_input: string) => whole(null, [["act", { thought: "Hm.", action, action_input }]]);
-const output = (item: object) => json(200, { object: "response", output: [item] });
-const OWN_LOOP = `loop = """\nfrom openai import OpenAI\nm = OpenAI().chat.completions.create(model=model, messages=[{"role": "user", "content": prompt}], tools=tools).choices[0].message
-print("It is", calculate(m.content)["result"], end=".\\\\n")"""`;
-
-for (const [name, setting, protocol, replies] of [
-  ["the text style", 'call_style = "text"', "openai-chat", [whole('`calculate("6*7")`'), whole("It is 42.")]],
-  [
-    "the react style",
-    'call_style = "react"',
-    "openai-chat",
-    [whole("Hm."), act("calculate", "6*7"), act("finish", "It is 42.")],
-  ],
-  ["a student's loop", OWN_LOOP, "openai-chat", [whole("6*7")]],
-  [
-    "Responses",
-    "",
-    "openai-responses",
-    [
-      output({ type: "function_call", call_id: "a", name: "calculate", arguments: '{"expression": "6*7"}' }),
-      output({ type: "message", role: "assistant", content: [{ type: "output_text", text: "It is 42." }] }),
-    ],
-  ],
-] as const) {
-  test(`an exported script runs ${name}`, async ({ app, model }) => {
-    model.replies = [...replies];
-    await app.openLab(
-      `prompt = "Go."\ntools = ["calculate", "get_weather", "get_forecast", "web_search"]\n${setting}${model.toml(protocol)}`,
-    );
-    expect(await runExport(app, "Python")).toMatch(/It is 42\.\n$/);
-    expect(model.replies).toEqual([]);
-    if (replies.length > 1) expect(JSON.stringify(model.requests.at(-1)?.body)).toContain('\\"result\\": 42');
-  });
-}
-
-test("an exported script forces a tool as llama.cpp needs, and goes on when a server refuses the choice", async ({
-  app,
-  model,
-}) => {
-  model.replies = [json(400, { error: { message: "tool_choice is not supported" } }), whole("Done.")];
-  await app.openLab(
-    `prompt = "Go."\ntools = ["calculate", "get_weather"]\ntool_choice = "calculate"${model.toml()}provider = "llamacpp"`,
-  );
-  expect(await runExport(app, "Python")).toMatch(/goes again without it\.\nDone\.\n$/);
-  expect(model.requests.map(({ body }) => [body.tools.length, body.tool_choice])).toEqual([
-    [1, "required"],
-    [1, undefined],
+    { error: expect.stringContaining("Only one read-only SELECT") },
   ]);
 });
 

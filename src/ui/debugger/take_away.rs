@@ -1,8 +1,8 @@
-//! Exports, and the one import that is not a file.
+//! Exports.
 
 use crate::browser::{files, time};
 use crate::export::{self, python};
-use crate::run::{Item, Run};
+use crate::run::Item;
 use crate::tools::sql;
 use crate::ui::app::App;
 use crate::ui::widgets::*;
@@ -60,24 +60,4 @@ pub fn curl(app: App, row: usize) -> AnyView {
         crate::json::Json::set(&mut body, "model", model.name.as_str().into());
     }
     all([hint("The key comes from the environment."), code(export::curl(&model, &url, &body))])
-}
-
-pub fn paste(app: App) -> AnyView {
-    let [text, problem] = [(); 2].map(|()| RwSignal::new(String::new()));
-    let open = move || match Run::from_messages(time::now(), &text.get()) {
-        Ok(run) => app
-            .open(Work { source_print: app.work.get().source_print, is_recording: false, ..Work::from_run(&run) }, run),
-        Err(reason) => problem.set(format!("Cannot open these messages. {reason}")),
-    };
-    let field = Field {
-        rows: 12,
-        placeholder: "[{\"role\": \"user\", \"content\": \"…\"}, …]",
-        ..Field::new("A messages list")
-    };
-    all([
-        group("console", [field.view(move || text.get(), move |typed| text.set(typed))]),
-        hint("In OpenAI's style, as JSON or as a notebook prints it. Nothing in it runs or is sent."),
-        alert(move || problem.get()),
-        button("Open as a timeline", "primary", open),
-    ])
 }
