@@ -3,9 +3,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
+import { started } from "./fixtures";
 import type { StandInWeather } from "./open-meteo";
 import { type Tab, TabPlayground, withServers } from "./other-browsers";
-import { unusedOrigin } from "./server";
+import { type Server, unusedOrigin } from "./server";
 import type { Site } from "./site";
 
 const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
@@ -17,8 +18,9 @@ async function command(url: string, body?: object, method = "POST") {
   return value;
 }
 
+/** One for each test, since a driver that has had a browser can hang when it starts another. */
 async function startDriver() {
-  // Xvfb picks a free display, and writes its number. It must not reset between browsers, or the next may find none.
+  // Xvfb picks a free display, and writes its number.
   const screen = spawn("Xvfb", ["-displayfd", "1", "-screen", "0", "1280x1000x24", "-nolisten", "tcp", "-noreset"]);
   const display = `:${String((await once(screen.stdout, "data"))[0]).trim()}`;
   const origin = await unusedOrigin();
@@ -26,7 +28,7 @@ async function startDriver() {
     env: { ...process.env, DISPLAY: display, GDK_BACKEND: "x11", WEBKIT_DISABLE_COMPOSITING_MODE: "1" },
     stdio: "ignore",
   });
-  await expect(() => command(`${origin}/status`, undefined, "GET")).toPass({ timeout: 30_000 });
+  // The browser ends with its screen.
   const close = () => {
     driver.kill();
     screen.kill();
@@ -34,8 +36,9 @@ async function startDriver() {
   return { origin, close };
 }
 
-/** Each session is a new browser with empty storage. Gives its address. */
+/** Gives the session's address. */
 async function startSession(driver: string): Promise<string> {
+  await expect(() => command(`${driver}/status`, undefined, "GET")).toPass({ timeout: 30_000 });
   // Tests reach loopback only. All else goes to a proxy that is not there.
   const { host } = new URL(await unusedOrigin());
   const proxy = { proxyType: "manual", httpProxy: host, sslProxy: host, noProxy: ["127.0.0.1", "localhost"] };
@@ -74,19 +77,11 @@ function watchThePage(site: Site, weather: StandInWeather) {
   site.files.set("watch.js", script).set("index.html", page);
 }
 
-export const test = withServers.extend<{ app: TabPlayground }, { driver: string }>({
-  driver: [
-    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern
-    async ({}, use) => {
-      const driver = await startDriver();
-      await use(driver.origin);
-      driver.close();
-    },
-    { scope: "worker" },
-  ],
+export const test = withServers.extend<{ driver: Server; app: TabPlayground }>({
+  driver: started(startDriver),
   app: async ({ driver, site, weather }, use) => {
     watchThePage(site, weather);
-    const session = await startSession(driver);
+    const session = await startSession(driver.origin);
     const tab = tabOf(session);
     await use(new TabPlayground(tab, site));
     // A panic or a broken Content-Security-Policy fails whichever test meets it.

@@ -3,7 +3,7 @@
 mod controls;
 pub mod screen;
 
-use super::app::App;
+use super::app::{App, keeping};
 use super::widgets::*;
 use super::{composer, frame, timeline};
 use crate::browser::driver::{Driver, Pace};
@@ -82,6 +82,7 @@ pub fn view(app: App) -> AnyView {
         none if none.is_empty() => none,
         text => text + " Leave presenter mode to do that.",
     };
+    let replacing = show(move || app.is_asking_to_replace(), move || keeping::question(app));
     view! {
         <div class="presenter" role="main" tabindex="-1" node_ref=root>
             {style(include_str!("../../../style/presenter.css"))}
@@ -90,7 +91,7 @@ pub fn view(app: App) -> AnyView {
             {keyed(move || format!("{} {}", is_live.get(), app.generation.get()), stage)}
             {show(move || presenter.on_screen().run.read().log().is_empty(), opening)}
             {announced(show(move || is_holding.get(), question))}
-            {group("remarks", [alert(obstacle), frame::newer(app), composer::sample_offer(app), live(label)])}
+            {group("remarks", [alert(obstacle), replacing, frame::newer(app), composer::sample_offer(app), live(label)])}
             {presenter.controls()}
         </div>
     }
@@ -280,9 +281,10 @@ impl Presenter {
             .filter(|_| fork.state() == State::Answered)
             .unwrap_or("")
             .into();
-        app.save();
         app.open(work, fork);
-        self.show_up_to(usize::MAX);
+        if !app.is_asking_to_replace() {
+            self.show_up_to(usize::MAX);
+        }
         Ok(())
     }
 }
