@@ -1,32 +1,51 @@
 import { expect, test } from "../tests/support/fixtures";
 import { asks, delta, events, says } from "../tests/support/model";
-import { gapsBetweenTurns, median, report, timePress, watchRequests, watchStalls } from "./measure";
+import { Playground } from "../tests/support/playground";
+import { report, requestTimes, timePress, watchProcessor, watchRequests, watchStalls } from "./measure";
 
-test("20 and 200 turns", async ({ app, model, page }) => {
+test("20 and 200 turns", async ({ app, model, page, context }) => {
   await page.addInitScript(watchRequests);
-  model.delayMs = 30;
+  const processorTime = await watchProcessor(context, page);
   const results: Record<string, Record<string, number>> = {};
-  for (const turns of [20, 200]) {
-    model.replies = [
-      ...Array.from({ length: turns - 1 }, (_, n) => asks(["calculate", { expression: `${n} * 1.5` }])),
-      says("Done."),
-    ];
-    await app.openLab(`prompt = "Go."\ntools = ["calculate"]\nmax_turns = 500${model.toml()}`, `${turns}.toml`);
-    await app.field("API key").waitFor();
-    const stall = await watchStalls(page);
-    await timePress(page, "Run", "[role=status]", "^Answered");
-    const gaps = await gapsBetweenTurns(page);
-    expect(gaps).toHaveLength(turns - 1);
-    const longestStall = await stall();
-    const bytes = (await app.download("Download the run")).length;
-    results[`${turns} turns`] = {
-      "gap, median ms": median(gaps),
-      "gap, last ten ms": median(gaps.slice(-10)),
-      "longest stall ms": longestStall,
-      "file bytes a turn": bytes / turns,
-    };
+  for (const delayMs of [0, 30]) {
+    for (const turns of [20, 200]) {
+      model.delayMs = delayMs;
+      model.replies = [
+        ...Array.from({ length: turns - 1 }, (_, n) => asks(["calculate", { expression: `${n} * 1.5` }])),
+        says("Done."),
+      ];
+      const lab = `prompt = "Go."\ntools = ["calculate"]\nmax_turns = 500${model.toml()}`;
+      await app.openLab(lab, `${turns}-${delayMs}.toml`);
+      await app.field("API key").waitFor();
+      const [stall, before] = [await watchStalls(page), await processorTime()];
+      await timePress(page, "Run", "[role=status]", "^Answered");
+      const [spent, longestStall] = [(await processorTime()) - before, await stall()];
+      const sent = await requestTimes(page);
+      expect(sent).toHaveLength(turns);
+      const bytes = (await app.download("Download the run")).length;
+      results[`${turns} turns, the model takes ${delayMs} ms`] = {
+        // A mean, since only some turns have a frame in them.
+        "own time, last 19 turns ms": (sent[turns - 1] - sent[turns - 20]) / 19 - delayMs,
+        "processor ms a turn": spent / turns,
+        "longest stall ms": longestStall,
+        "file bytes a turn": bytes / turns,
+      };
+    }
   }
-  report("From a reply's last byte to the next request", results);
+  report("From one request to the next, less the model's time", results);
+});
+
+test("opening a long prompt", async ({ context, site }) => {
+  const results: Record<string, Record<string, number>> = {};
+  for (const kilobytes of [19, 190, 1900]) {
+    const page = await context.newPage();
+    const processorTime = await watchProcessor(context, page);
+    await new Playground(page, site).openLab(`prompt = "${"word ".repeat(kilobytes * 200)}"`, `${kilobytes}.toml`);
+    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done, 100))));
+    results[`${kilobytes} KB`] = { "processor ms": await processorTime() };
+    await page.close();
+  }
+  report("Opening a lab with a long prompt", results);
 });
 
 test("frames while an answer streams", async ({ app, model, page }) => {

@@ -1,4 +1,4 @@
-import type { Page } from "@playwright/test";
+import type { BrowserContext, Page } from "@playwright/test";
 
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
@@ -50,12 +50,13 @@ export async function watchStalls(page: Page): Promise<() => Promise<number>> {
 
 /** Runs in the page: notes when each request leaves, and when the page is handed each piece of a reply. */
 export function watchRequests(): void {
-  const gaps: number[] = [];
-  Object.assign(window, { gaps });
+  const [gaps, sent]: number[][] = [[], []];
+  Object.assign(window, { gaps, sent });
   let lastByte = 0;
   const [send, read] = [fetch, ReadableStreamDefaultReader.prototype.read];
   window.fetch = (request, options) => {
     if (lastByte && (request as Request).method === "POST") gaps.push(performance.now() - lastByte);
+    if ((request as Request).method === "POST") sent.push(performance.now());
     return send(request, options);
   };
   ReadableStreamDefaultReader.prototype.read = async function (this: ReadableStreamDefaultReader) {
@@ -69,6 +70,21 @@ export function watchRequests(): void {
 export function gapsBetweenTurns(page: Page): Promise<number[]> {
   // The first gap follows the lab file, not a reply.
   return page.evaluate(() => (window as unknown as { gaps: number[] }).gaps.slice(1));
+}
+
+/** When each request since `watchRequests` left, in milliseconds. */
+export function requestTimes(page: Page): Promise<number[]> {
+  return page.evaluate(() => (window as unknown as { sent: number[] }).sent);
+}
+
+/** The function that it returns gives the processor time of the page's own thread so far, drawing included, in ms. */
+export async function watchProcessor(context: BrowserContext, page: Page): Promise<() => Promise<number>> {
+  const devtools = await context.newCDPSession(page);
+  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
+  return async () => {
+    const { metrics } = await devtools.send("Performance.getMetrics");
+    return 1000 * (metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN);
+  };
 }
 
 /** Waits inside the page. Polling from outside would draw frames and walk the page, on the cores being measured. */

@@ -33,7 +33,11 @@ pub fn view(app: App) -> AnyView {
             app.go(Pace::Run);
         }
     };
-    let (prompt, status) = (Memo::new(move |_| app.prompt()), Memo::new(move |_| status(app)));
+    let (prompt, status) = (LongText::new(Memo::new(move |_| app.prompt())), Memo::new(move |_| status(app)));
+    let on_input = move |event| {
+        prompt.unfold();
+        app.set_prompt(event_target_value(&event));
+    };
     view! {
         <section class="composer" role=app.landmark_role() aria-label="Controls">
             {show(move || app.script_is_off(), move || other_sources(app))}
@@ -44,14 +48,16 @@ pub fn view(app: App) -> AnyView {
             {keyed(move || context_warning(app), move || paragraph("notice", &context_warning(app)))}
             {show(move || !driver.toolbox.questions.read().is_empty(), move || crate::panel!(panels, super::tool_details::question, app))}
             {alert(move || app.obstacle.get())}
+            {prompt.offer()}
             <div class="entry">
                 <textarea
                     aria-label="Prompt"
                     dir="auto"
                     rows="2"
                     placeholder=move || placeholder(app)
-                    prop:value=prompt
-                    on:input=move |event| app.set_prompt(event_target_value(&event))
+                    readonly=move || prompt.is_folded()
+                    prop:value=move || prompt.shown()
+                    on:input=on_input
                     on:keydown=on_key
                 />
                 <div class="buttons">

@@ -107,3 +107,16 @@ test("a long run opens at its end", async ({ app, page, model }) => {
   await expect(page.getByText("That was all.", { exact: true })).toBeInViewport();
   await expect(page.getByText(/^Tool sequence: calculate/)).toBeVisible();
 });
+
+test("a very long prompt shows its start, is sent whole, and can be edited", async ({ app, model }) => {
+  const long = "word ".repeat(40_000).trim();
+  model.replies = [says("Read.")];
+  await app.openLab(`prompt = "${long}"${model.toml()}`);
+  await expect(app.prompt).not.toBeEditable();
+  await app.run();
+  expect(model.requests[0].body.messages[0].content).toBe(long);
+  await app.press("New conversation");
+  await app.press("Show all of it, to edit it");
+  await expect(app.prompt).toBeEditable();
+  await expect(app.prompt).toHaveValue(long);
+});

@@ -23,6 +23,8 @@ const ROWS_AT_ONCE: usize = 4;
 const FAR_BEHIND: usize = 12;
 /// From this many rows on, those out of view are not laid out.
 const LONG: usize = 40;
+/// The browser does some work for each child of the list in every frame, so rows stand in blocks of this many.
+const BLOCK: usize = 16;
 
 pub fn view(app: App) -> AnyView {
     let run = app.driver.run;
@@ -33,7 +35,11 @@ pub fn view(app: App) -> AnyView {
         let drawn =
             paced(move || run.read().rows().len(), move || if app.driver.is_running() { 0 } else { ROWS_AT_ONCE });
         Effect::new(move |_: Option<()>| is_behind.set(run.read().rows().len() > drawn.get() + FAR_BEHIND));
-        growing(move || drawn.get(), move |row| rows::view(app, row))
+        let rows_from = move |first: usize| {
+            let count = move || drawn.get().saturating_sub(first).min(BLOCK);
+            block("rows", growing(count, move |row| rows::view(app, first + row)))
+        };
+        growing(move || drawn.get().div_ceil(BLOCK), move |number| rows_from(number * BLOCK))
     };
     let sequence = Memo::new(move |_| match is_behind.get() && !app.driver.is_running() {
         true => "Drawing the run…".into(),
@@ -59,11 +65,11 @@ pub fn view(app: App) -> AnyView {
                     <p class="program"><span>"runs the tools, in this tab"</span> <b>"Program"</b></p>
                 </div>
                 {show(move || !app.has_begun() && app.place == Place::Playground, introduction)}
-                <ol class=move || if is_long.get() { "timeline long" } else { "timeline" } aria-label="Timeline" on:pointermove=move |_| notice() on:focusin=move |_| notice() on:click=move |_| notice()>
+                <div role="list" class=move || if is_long.get() { "timeline long" } else { "timeline" } aria-label="Timeline" on:pointermove=move |_| notice() on:focusin=move |_| notice() on:click=move |_| notice()>
                     {keyed(move || app.generation.get().to_string(), rows)}
-                    {show(move || run.read().state() == State::AwaitingReply, move || item(None, turn::arriving(app)))}
-                    {show(move || app.driver.countdown.get() > 0, move || item(None, countdown(app)))}
-                </ol>
+                    {show(move || run.read().state() == State::AwaitingReply, move || block("", item(None, turn::arriving(app))))}
+                    {show(move || app.driver.countdown.get() > 0, move || block("", item(None, countdown(app))))}
+                </div>
                 {show(move || app.is_your_turn() && !is_display, move || crate::panel!(panels, your_turn::view, app))}
             </div>
             <p class="sequence" tabindex="0" hidden=move || sequence.read().is_empty()>{sequence}</p>
@@ -84,7 +90,12 @@ pub fn framed(app: App) -> AnyView {
 }
 
 fn item(row: Option<usize>, content: AnyView) -> AnyView {
-    view! { <li data-row=row.map(|row| row.to_string())>{content}</li> }.into_any()
+    view! { <li role="listitem" data-row=row.map(|row| row.to_string())>{content}</li> }.into_any()
+}
+
+/// To a screen reader its items belong to the timeline itself.
+fn block(class: &'static str, items: AnyView) -> AnyView {
+    view! { <ol role="none" class=class>{items}</ol> }.into_any()
 }
 
 fn introduction() -> AnyView {

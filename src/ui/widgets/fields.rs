@@ -37,8 +37,14 @@ impl<'a> Field<'a> {
         };
         let placeholder = self.placeholder.to_string();
         let control = if self.rows > 1 {
-            view! { <textarea rows=self.rows dir="auto" placeholder=placeholder prop:value=value on:input=report.clone() on:change=report /> }
-                .into_any()
+            let long = LongText::new(value);
+            let on_input = report.clone();
+            let on_input = move |event| {
+                long.unfold();
+                on_input(event);
+            };
+            let area = view! { <textarea rows=self.rows dir="auto" placeholder=placeholder readonly=move || long.is_folded() prop:value=move || long.shown() on:input=on_input on:change=report /> };
+            return all([labelled("field", [span("", self.label), area.into_any()]), long.offer()]);
         } else {
             view! {
                 <input
@@ -56,6 +62,42 @@ impl<'a> Field<'a> {
             .into_any()
         };
         labelled("field", [span("", self.label), control])
+    }
+}
+
+/// A text area's value. A browser takes seconds to lay out a megabyte, so a long text that was opened, and not typed,
+/// shows only its start until the person asks for all of it.
+#[derive(Clone, Copy)]
+pub struct LongText {
+    value: Memo<String>,
+    is_unfolded: RwSignal<bool>,
+}
+
+impl LongText {
+    pub fn new(value: Memo<String>) -> Self {
+        Self { value, is_unfolded: RwSignal::new(false) }
+    }
+
+    pub fn is_folded(self) -> bool {
+        !self.is_unfolded.get() && self.value.read().chars().nth(text::SHOWN_CHARACTERS).is_some()
+    }
+
+    pub fn unfold(self) {
+        if !self.is_unfolded.get_untracked() {
+            self.is_unfolded.set(true);
+        }
+    }
+
+    pub fn shown(self) -> String {
+        if self.is_folded() { excerpt(&self.value.read(), 2000) } else { self.value.get() }
+    }
+
+    pub fn offer(self) -> AnyView {
+        let offer = move || {
+            let edit = button("Show all of it, to edit it", "quiet", move || self.unfold());
+            group("head", [hint("This text is long, so only its start is shown. All of it is used."), edit])
+        };
+        show(move || self.is_folded(), offer)
     }
 }
 

@@ -7,7 +7,7 @@ mod table;
 mod text;
 
 pub use deferred::deferred;
-pub use fields::{Field, Pick, Toggle, file_button, lockable, on_drop, options, select, toggle};
+pub use fields::{Field, LongText, Pick, Toggle, file_button, lockable, on_drop, options, select, toggle};
 pub use pace::paced;
 pub use table::{data_table, table_cell, table_row};
 pub use text::{code, load_markdown, long_text, markdown};
