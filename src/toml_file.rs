@@ -45,9 +45,16 @@ fn parse(text: &str) -> Result<DeValue<'_>, Mistake> {
         let source = text.lines().nth(line - 1).unwrap_or("");
         // The rest of the line might be a key.
         let setting = source.split_once('=').map(|(name, _)| format!(" at \"{}\"", name.trim())).unwrap_or_default();
-        // A word processor puts these in, and they look right.
-        let hint =
-            if source.contains(['\u{a0}', '“', '”']) { " Look for a curly quote or a no-break space." } else { "" };
+        let hint = if source.starts_with("```") {
+            " Remove the ``` lines around it."
+        } else if source.contains(['\u{a0}', '“', '”', '‘', '’']) {
+            // A word processor puts these in, and they look right.
+            " Look for a curly quote or a no-break space."
+        } else if source.contains(['\u{3000}', '＝', '＂', '，']) {
+            " Look for a full-width space or sign."
+        } else {
+            ""
+        };
         let setting = crate::words::excerpt(&setting, 60);
         Mistake { line, message: format!("not valid TOML{setting}: {}.{hint}", error.message()) }
     })?;

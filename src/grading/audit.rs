@@ -5,7 +5,7 @@ use crate::insight::transcript;
 use crate::json::{self, Json, Value};
 use crate::lesson::Exercise;
 use crate::lesson::submission::Attempt;
-use crate::run::{Author, Item, Run, Step, react};
+use crate::run::{Author, Item, Origin, Row, Run, Step, Turn, react};
 use crate::tools::{Fault, Runs, ToolResult, sql};
 use crate::words::count;
 
@@ -139,8 +139,11 @@ pub fn flags(exercise: &Exercise, attempt: &Attempt) -> Vec<Flag> {
         } else if attempt.is_recording() {
             add(Concern::Recording, "It is a recording, not the student's own run.".into());
         }
-        let by_hand = |slot: &crate::run::Slot| matches!(&slot.result, Some((author, result)) if *author != Author::Program && result.ms.is_none());
-        if run.is_altered() || run.turns().any(|(_, turn)| turn.slots.iter().any(by_hand)) {
+        let has_made_up = |(row, turn): (&Row, &Turn)| {
+            (0..turn.slots.len())
+                .any(|call| matches!(turn.origin(&row.settings, call), Some(Origin::Person | Origin::Import)))
+        };
+        if run.is_altered() || run.turns().any(has_made_up) {
             add(Concern::Edited, "A person changed or wrote a message, a call or a result.".into());
         }
         if (own.seed, &own.data) != (given.seed, &given.data) && !exercise.is_experiment {

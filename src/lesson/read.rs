@@ -105,6 +105,8 @@ fn near_miss(tag: &Tag, source: &str) -> Option<&'static str> {
         Tag::CodeBlock(CodeBlockKind::Fenced(info)) if words(info).count() > 1 && has_setting() => {
             Some("This block's kind is unknown. Allowed: lesson, lab, experiment, question.")
         }
+        // A Mac's Korean keyboard has ₩ on the backtick's key.
+        Tag::Paragraph if source.starts_with("₩₩₩") => Some("A block starts and ends with ```, not ₩₩₩."),
         _ => None,
     }
 }
@@ -147,7 +149,11 @@ impl Reader {
             }
             _ => Err(format!("Unknown option \"{}\" for a step. Allowed: minutes=N, optional.", excerpt(name, 60))),
         });
+        let has_stray_options = crate::words::mentions(&step.title, &["{minutes", "{optional"]);
         self.lesson.steps.push(step);
+        if has_stray_options {
+            return Err("A step's options must end its heading, as in ## Title {minutes=5}.".into());
+        }
         outcome
     }
 
@@ -161,7 +167,7 @@ impl Reader {
         }
         let id = words.next().filter(|id| fill::is_id(id));
         let id = id.ok_or_else(|| {
-            at(format!("Give this block an id of letters, digits, - and _, such as ```{kind} first-try."))
+            at(format!("Give this block an id of English letters, digits, - and _, such as ```{kind} first-try."))
         })?;
         if self.known.contains_key(id) || [NAME, STUDENT_ID].contains(&id) {
             return Err(at(format!(
@@ -202,6 +208,7 @@ impl Reader {
                 Lab::from_file_value(value)
             };
             exercise.lab = toml_file::read(body, read).map_err(inside)?;
+            exercise.is_played |= exercise.lab.you_play && !exercise.is_experiment;
             self.check(&exercise).map_err(at)?;
             Block::Lab(Arc::new(exercise))
         };

@@ -322,3 +322,12 @@ fn the_key_gives_no_mark_to_work_on_another_versions_data() {
     assert_eq!(mark(sales(str::to_string)), (Some(0.0), false));
     assert_eq!(mark(sales(|text| text.replace("seed = 11", "seed = 12"))), (None, true));
 }
+
+#[test]
+fn a_real_result_that_was_added_by_hand_is_no_edit() {
+    let mut run = begin_with(&settings("tools = ['run_sql']", "openai-chat"));
+    request(&mut run);
+    run.reply(1, calls(&[("run_sql", r#"{"query": "SELECT 1"}"#)]), Default::default());
+    run.result(1, 0, Author::Person, ToolResult::from_json(RESULT));
+    assert!(!Row::of("file", &submission("1", "a\t1", run), &lesson()).has(audit::Concern::Edited));
+}

@@ -186,3 +186,26 @@ fn a_second_lesson_block_adds_to_the_first() {
         Lesson::read("# T\n```lesson\nid = 'a'\nhomework = true\n```\n```lesson \nrecordings = 'r.json'\n```").unwrap();
     assert_eq!((&*lesson.id, lesson.is_homework, &*lesson.recordings), ("a", true, "r.json"));
 }
+
+#[test]
+fn slips_in_typing_and_pasting_are_named() {
+    for (slip, cause) in [
+        ("## 정리 {optional} (선택)", "must end its heading"),
+        ("₩₩₩lab a\nprompt = '안녕'\n₩₩₩", "not ₩₩₩"),
+        ("```question 도시\nask = '어디?'\n```", "English letters"),
+        ("```lab a\nprompt\u{3000}= '안녕'\n```", "full-width space"),
+        ("```lab a\nprompt = ‘Hi’\n```", "curly quote"),
+    ] {
+        let mistakes = Lesson::read(&format!("# T\n\n{slip}")).unwrap().mistakes;
+        assert!(mistakes.len() == 1 && mistakes[0].message.contains(cause), "{mistakes:?}");
+    }
+    assert!(
+        glassloop::lab::Lab::from_toml("```toml\nprompt = 'Hi'\n```").unwrap_err().contains("Remove the ``` lines")
+    );
+}
+
+#[test]
+fn a_lab_that_says_you_play_is_played() {
+    let lesson = Lesson::read("# T\n```lab a\nyou_play = true\n```\n```lab b\n```").unwrap();
+    assert_eq!(Vec::from_iter(lesson.exercises().map(|own| own.is_played)), [true, false]);
+}

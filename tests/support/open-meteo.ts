@@ -60,10 +60,13 @@ export async function standInWeather() {
   return Object.assign(weather, server, { answerFor });
 }
 
-/** Like the older server, it understands no qualifier. */
+const IN_KOREAN = [{ name: "오슬로", country: "노르웨이", latitude: 59.91, longitude: 10.5, population: 700_000 }];
+
+/** Like the older server, it understands no qualifier. It searches only the names of the language asked for. */
 function search(query: URLSearchParams): object {
   const name = (query.get("name") ?? "").toLowerCase();
-  const results = PLACES.map(({ place }) => place).filter((place) => place.name.toLowerCase().startsWith(name));
+  const places: { name: string }[] = query.get("language") === "ko" ? IN_KOREAN : PLACES.map(({ place }) => place);
+  const results = places.filter((place) => place.name.toLowerCase().startsWith(name));
   return results.length ? { results, generationtime_ms: 0.5 } : { generationtime_ms: 0.5 };
 }
 

@@ -44,13 +44,16 @@ pub fn view(app: App) -> AnyView {
         let titles = lists.iter().enumerate().map(|(at, (title, _))| (at.to_string(), format!("{}. {title}", at + 1)));
         let choose = move |at: String| chosen.set(at.parse().unwrap_or(0));
         when(!lists.is_empty(), || {
-            all([
-                paragraph(
-                    "note",
-                    &format!("There are {} lists here. Choose one, and press the button again.", lists.len()),
-                ),
-                select("List to open", titles.collect(), move || chosen.get().to_string(), choose),
-            ])
+            group(
+                "stack",
+                [
+                    paragraph(
+                        "note",
+                        &format!("There are {} lists here. Choose one, and press the button again.", lists.len()),
+                    ),
+                    select("List to open", titles.collect(), move || chosen.get().to_string(), choose),
+                ],
+            )
         })
     };
     let field = Field {
