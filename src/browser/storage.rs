@@ -2,7 +2,10 @@
 //! user has cleared it.
 
 use super::{keys, time};
-use idb::{Database, DatabaseEvent, Factory, KeyRange, ObjectStore, ObjectStoreParams, Request, TransactionMode};
+use idb::{
+    Cursor, Database, DatabaseEvent, Factory, KeyRange, ObjectStore, ObjectStoreParams, Request, TransactionMode,
+};
+use js_sys::JsString;
 use leptos::prelude::{ArcTrigger, Notify};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -13,6 +16,7 @@ use web_sys::Blob;
 const ITEMS: &str = "items";
 /// The key of a random text that goes missing, or changes, only when the storage has been cleared.
 const MARKER: &str = "marker";
+const UNREADABLE: &str = "The browser's storage cannot be read.";
 const BLOCKED: &str = "The browser blocks storage here.";
 
 thread_local! {
@@ -146,38 +150,47 @@ pub async fn values(prefix: &str) -> Result<Vec<JsValue>, String> {
         let items = database.transaction(&[ITEMS], TransactionMode::ReadOnly)?.object_store(ITEMS)?;
         items.get_all(Some(starting_with(prefix)?.into()), None)?.await
     };
-    read.await.map_err(|_| "The browser's storage cannot be read.".into())
+    read.await.map_err(|_| UNREADABLE.into())
 }
 
-/// The texts under the keys that start with this, each with its key, if `is_wanted` takes them.
-pub async fn entries(
-    prefix: &str,
-    is_wanted: &dyn Fn(&js_sys::JsString) -> bool,
-) -> Result<Vec<(String, String)>, String> {
-    let database = database()?;
-    let read = async {
-        let items = database.transaction(&[ITEMS], TransactionMode::ReadOnly)?.object_store(ITEMS)?;
-        let mut entries = Vec::new();
-        let mut cursor = items.open_cursor(Some(starting_with(prefix)?.into()), None)?.await?;
-        while let Some(at) = cursor {
-            if let Some(text) = at.value()?.dyn_ref().filter(|text| is_wanted(text)) {
-                entries.push((at.key()?.as_string().unwrap_or_default(), text.into()));
-            }
-            cursor = at.next(None)?.await?;
-        }
-        Ok(entries)
+/// The texts under the keys that start with this, each with its key.
+pub async fn entries(prefix: &str) -> Result<Vec<(String, String)>, String> {
+    let mut entries = Vec::new();
+    let mut add = |at: &Cursor| {
+        entries.extend(at.key()?.as_string().zip(at.value()?.as_string()));
+        Ok(())
     };
-    read.await.map_err(|_: idb::Error| "The browser's storage cannot be read.".into())
+    visit(prefix, TransactionMode::ReadOnly, &mut add).await?;
+    Ok(entries)
 }
 
-/// Takes the keys out of what was stored before they were known.
+/// Takes the keys out of what was stored before they were known. One transaction, so that it undoes no later save.
 pub async fn blank_keys() -> Result<(), String> {
     let secrets = keys::secrets();
-    let leaks = entries("", &|text| secrets.iter().any(|key| text.includes(key, 0))).await?;
-    if leaks.is_empty() {
-        return Ok(());
-    }
-    write(leaks.into_iter().map(|(key, text)| Change::Put(key, text)).collect()).await
+    let mut blank = |at: &Cursor| {
+        let value = at.value()?;
+        let leak = value.dyn_ref::<JsString>().filter(|text| secrets.iter().any(|key| text.includes(key, 0)));
+        leak.map_or(Ok(()), |text| at.update(&keys::blanked(&String::from(text)).into()).map(drop))
+    };
+    visit("", TransactionMode::ReadWrite, &mut blank).await
+}
+
+async fn visit(
+    prefix: &str,
+    mode: TransactionMode,
+    each: &mut dyn FnMut(&Cursor) -> Result<(), idb::Error>,
+) -> Result<(), String> {
+    let database = database()?;
+    let walk = async {
+        let items = database.transaction(&[ITEMS], mode)?.object_store(ITEMS)?;
+        let mut cursor = items.open_cursor(Some(starting_with(prefix)?.into()), None)?.await?;
+        while let Some(at) = cursor {
+            each(&at)?;
+            cursor = at.next(None)?.await?;
+        }
+        Ok(())
+    };
+    walk.await.map_err(|_: idb::Error| UNREADABLE.into())
 }
 
 fn starting_with(prefix: &str) -> Result<KeyRange, idb::Error> {

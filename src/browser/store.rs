@@ -9,14 +9,13 @@
 use super::lock::{Lock, ask_for_lock, lock};
 use super::storage::{self, Change};
 use super::{Shelf, embed, keys, site, time};
-use crate::json::{Json, Value};
+use crate::json::{Json, Map, Value};
 use crate::run::Run;
 use crate::saved::Record;
 use crate::work::{self, Work};
 use crate::{json, on_demand};
 use leptos::prelude::{ArcTrigger, Notify};
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, File};
@@ -31,10 +30,10 @@ thread_local! {
 pub struct Store {
     scope: String,
     current: RefCell<Current>,
-    /// What `put` was given, in case it must be stored again.
-    texts: RefCell<BTreeMap<String, String>>,
+    /// What `put` was given, by key, in case it must be stored again.
+    texts: RefCell<Map<String, Value>>,
     /// The keys of those texts that are not known to be stored.
-    unstored: RefCell<BTreeSet<String>>,
+    unstored: RefCell<Vec<String>>,
     stored_texts: ArcTrigger,
 }
 
@@ -124,7 +123,8 @@ impl Store {
     }
 
     pub async fn run(&self, id: &str) -> Result<Run, String> {
-        read_run(&self.read(&format!("event {id} ")).await?).await
+        let texts = self.read(&format!("event {id} ")).await?;
+        on_demand!(extras, fn(&[String]) -> Result<Run, String>, Run::from_lines).await?(&texts)
     }
 
     /// The key of something else that belongs to this page, such as an experiment.
@@ -135,23 +135,26 @@ impl Store {
     /// Stores texts under their keys, at once. If that fails they still serve until the page closes, and are tried
     /// again with the next ones.
     pub fn put(self: Rc<Self>, texts: Vec<(String, String)>) -> impl Future<Output = Result<(), String>> + use<> {
-        self.unstored.borrow_mut().extend(texts.iter().map(|(key, _)| key.clone()));
-        self.texts.borrow_mut().extend(texts);
-        let sent: Vec<(String, String)> = {
-            let texts = self.texts.borrow();
-            self.unstored.borrow().iter().filter_map(|key| Some((key.clone(), texts.get(key)?.clone()))).collect()
-        };
+        for (key, text) in texts {
+            self.unstored.borrow_mut().retain(|own| *own != key);
+            self.unstored.borrow_mut().push(key.clone());
+            self.texts.borrow_mut().insert(key, text.into());
+        }
+        let sent: Vec<(String, String)> =
+            self.unstored.borrow().iter().map(|key| (key.clone(), self.text(key))).collect();
         let writing = storage::write(sent.iter().map(|(key, text)| Change::Put(key.clone(), text.clone())).collect());
         async move {
             writing.await?;
-            for (key, text) in sent {
-                if self.texts.borrow().get(&key) == Some(&text) {
-                    self.unstored.borrow_mut().remove(&key);
-                }
-            }
+            self.unstored
+                .borrow_mut()
+                .retain(|key| !sent.iter().any(|(own, text)| own == key && *text == self.text(key)));
             self.stored_texts.notify();
             Ok(())
         }
+    }
+
+    fn text(&self, key: &str) -> String {
+        self.texts.borrow().get(key).map(Json::plain).unwrap_or_default()
     }
 
     /// Fires after each `put` or `remove` that succeeded.
@@ -160,15 +163,13 @@ impl Store {
     }
 
     /// After storage was cleared: stores the texts and these files again.
-    pub async fn store_again(self: Rc<Self>, files: Value) -> Result<(), String> {
-        let texts: Vec<_> = self.texts.borrow().clone().into_iter().collect();
-        if !texts.is_empty() {
-            self.put(texts).await?;
+    pub fn store_again(&self, files: &Value) -> impl Future<Output = Result<(), String>> + use<> {
+        let mut changes: Vec<Change> =
+            self.texts.borrow().iter().map(|(key, text)| Change::Put(key.clone(), text.plain())).collect();
+        for (_, id) in files.fields() {
+            changes.extend(held(id.text()).map(|file| Change::PutFile(file_key(id.text()), file)));
         }
-        for (id, file) in files.fields().filter_map(|(_, id)| Some((id.text(), held(id.text())?))) {
-            storage::write(vec![Change::PutFile(file_key(id), file)]).await?;
-        }
-        Ok(())
+        storage::write(changes)
     }
 
     /// Has the next save write every event.
@@ -178,7 +179,7 @@ impl Store {
 
     pub fn blank_keys(&self) {
         for text in self.texts.borrow_mut().values_mut() {
-            *text = keys::blanked(text);
+            *text = keys::blanked(text.text()).into();
         }
     }
 
@@ -277,8 +278,8 @@ impl Store {
 
     /// The texts whose keys start with this, in their keys' order.
     pub async fn read(&self, prefix: &str) -> Result<Vec<String>, String> {
-        if self.unstored.borrow().contains(prefix) {
-            return Ok(Vec::from_iter(self.texts.borrow().get(prefix).cloned()));
+        if self.unstored.borrow().iter().any(|key| key == prefix) {
+            return Ok(vec![self.text(prefix)]);
         }
         Ok(storage::values(prefix).await?.iter().filter_map(JsValue::as_string).collect())
     }
@@ -297,10 +298,6 @@ impl Current {
 
 pub fn new_id() -> String {
     crate::words::fingerprint(&format!("{} {}", time::now(), (js_sys::Math::random() * 1e15) as u64))
-}
-
-pub async fn read_run(lines: &[String]) -> Result<Run, String> {
-    on_demand!(extras, fn(&[String]) -> Result<Run, String>, Run::from_lines).await?(lines)
 }
 
 async fn read_record(text: &str) -> Result<Record, String> {

@@ -9,6 +9,7 @@ use crate::protocol::advise;
 use crate::run::{Item, Run, Source, State, Step};
 use crate::tools::{Fault, open_meteo, samples};
 use crate::words::{count, excerpt};
+use crate::work::Work;
 use leptos::prelude::*;
 
 /// Ollama's default context on machines with less than 24 GiB of video memory.
@@ -167,8 +168,12 @@ fn other_sources(app: App) -> AnyView {
         })
     };
     let restore = move || {
-        let work = app.work.read().back_to_original();
-        app.open(work, Run::default());
+        wasm_bindgen_futures::spawn_local(async move {
+            match crate::on_demand!(extras, fn(&Work) -> Work, Work::back_to_original).await {
+                Ok(back) => app.open(back(&app.work.get_untracked()), Run::default()),
+                Err(missing) => app.obstacle.set(missing),
+            }
+        });
     };
     let (what, made) =
         if app.work.read().source == Source::Recording { ("recording", "made") } else { ("script", "written") };

@@ -9,6 +9,7 @@ use crate::run::Run;
 use crate::words::{excerpt, fingerprint};
 use crate::work::Work;
 use crate::{link, on_demand};
+use futures::future::LocalBoxFuture;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -56,7 +57,12 @@ pub struct Opened {
 }
 
 impl Opened {
-    async fn go_back_to(&mut self, (work, run): (Work, Run)) {
+    /// A link to a run opens that run, whatever was done on this page since. Gives the file back if the saved work goes
+    /// on from it.
+    async fn go_back_to(&mut self, (work, run): (Work, Run)) -> Option<(Work, Run)> {
+        if run.begins(&self.run) {
+            return Some((work, run));
+        }
         self.note = "This is the run that the link holds. Your own work on this page is under \"Saved runs\".".into();
         // It was saved when it was left, and must not be saved once more on each visit.
         for record in self.store.list().await.0 {
@@ -66,11 +72,12 @@ impl Opened {
                 && let Ok(saved) = self.store.resume(&record.id).await
             {
                 (self.work, self.run) = saved;
-                return;
+                return None;
             }
         }
         self.store.begin_visit();
         (self.work, self.run) = (work, run);
+        None
     }
 }
 
@@ -112,9 +119,14 @@ pub async fn open_page() -> Opened {
             opened.store.begin_visit();
             (opened.work, opened.run) = file;
         }
-        // A link to a run opens that run, whatever was done on this page since.
-        (Ok(file), true) if is_link_followed && !file.1.begins(&opened.run) => opened.go_back_to(file).await,
-        (Ok(file), true) => opened.newer = Some(file).filter(|(work, _)| work.source_print != opened.work.source_print),
+        (Ok(file), true) => {
+            type GoBack = for<'a> fn(&'a mut Opened, (Work, Run)) -> LocalBoxFuture<'a, Option<(Work, Run)>>;
+            let file = match on_demand!(extras, GoBack, |opened, file| Box::pin(opened.go_back_to(file))).await {
+                Ok(go_back) if is_link_followed => go_back(&mut opened, file).await,
+                _ => Some(file),
+            };
+            opened.newer = file.filter(|(work, _)| work.source_print != opened.work.source_print);
+        }
         (Ok(file), false) => (opened.work, opened.run) = file,
     }
     opened

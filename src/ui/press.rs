@@ -125,7 +125,7 @@ impl App {
 
     async fn carry_out(self, mut press: Press, message: String) -> Result<(), String> {
         self.driver.toolbox.survey(&mut press.work).await?;
-        self.work.write().learn_python(&press.work.lab.python, press.work.found.clone());
+        self.learn_python(&press.work.lab.python, press.work.found.clone());
         self.work.write().found.tables = press.work.found.tables.clone();
         if press.work.source == Source::Script && self.script_is_off() {
             return Err("Choose who answers first.".into());

@@ -62,7 +62,7 @@ fn keep_schemas_current(app: App) {
             let work = app.work.get_untracked();
             if code.try_get_untracked() == Some(seen) {
                 match app.driver.toolbox.read_python(&work).await {
-                    Ok(found) => app.work.write().learn_python(&work.lab.python, found),
+                    Ok(found) => app.learn_python(&work.lab.python, found),
                     Err(reason) => app.problem.set(reason),
                 }
             }

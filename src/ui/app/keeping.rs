@@ -1,14 +1,12 @@
 //! How a lab's conversation is kept: saved as it changes, never with a key in it, and never replaced while unsaved.
 
-use super::{App, LAST_MODEL};
-use crate::browser::{Shelf, keys, storage, store, time};
-use crate::json;
+use super::App;
+use crate::browser::{keys, storage, time};
 use crate::ui::widgets::*;
+use crate::{json, on_demand};
 use leptos::prelude::*;
 use std::sync::Arc;
 use wasm_bindgen_futures::spawn_local;
-
-const KEY_REMOVED: &str = "A key was in your text, so it is now stars. Keys go only in the API key field.";
 
 /// What would take an unsaved conversation's place, once the person agrees.
 pub type Replacement = Arc<dyn Fn() + Send + Sync>;
@@ -55,7 +53,7 @@ impl App {
         Effect::new(move |first: Option<()>| {
             keys::changed().track();
             if first.is_some() {
-                untrack(|| self.remove_keys());
+                self.remove_keys();
             }
         });
     }
@@ -70,7 +68,9 @@ impl App {
     }
 
     pub(super) fn note_edit(self) {
-        self.remove_keys_from_work();
+        if keys::blanked_if_any(json::write(&*self.work.read_untracked())).is_some() {
+            self.remove_keys();
+        }
         self.keeping.edited_at.set_value(time::now());
         self.keeping.edits.update(|edits| *edits += 1);
         if self.keeping.replacement.read_untracked().is_some() {
@@ -98,54 +98,24 @@ impl App {
     }
 
     fn save_everything_again(self) {
-        let (store, files) = (self.store(), self.work.read_untracked().files.clone());
+        let store = self.store();
         store.forget_saved_events();
         if store.is_stored() {
             self.save();
         }
+        let storing = store.store_again(&self.work.read_untracked().files);
         spawn_local(async move {
-            if let Err(reason) = store.store_again(files).await {
+            if let Err(reason) = storing.await {
                 self.report_saving(Err(reason));
             }
         });
     }
 
-    fn remove_keys_from_work(self) {
-        let blanked = keys::blanked_if_any(json::write(&*self.work.read_untracked()));
-        if let Some(text) = blanked {
-            self.work.write().take_blanked(&text);
-            self.note.set(KEY_REMOVED.into());
-        }
-    }
-
-    /// From what was written before a key was entered.
+    /// What is stored or sent meanwhile is blanked on its way.
     fn remove_keys(self) {
-        let secrets = keys::secrets();
-        if secrets.is_empty() {
-            return;
-        }
-        self.remove_keys_from_work();
-        self.store().blank_keys();
-        if let Some(model) = Shelf::Device.get(LAST_MODEL) {
-            Shelf::Device.set(LAST_MODEL, &keys::blanked(&model));
-        }
-        let lines: Vec<String> = self.driver.run.read().log().iter().map(json::write).collect();
-        if !lines.iter().any(|line| secrets.iter().any(|key| line.contains(key))) {
-            return;
-        }
-        let (lines, generation): (Vec<_>, _) =
-            (lines.iter().map(|line| keys::blanked(line)).collect(), self.generation.get());
         spawn_local(async move {
-            let Ok(mut run) = store::read_run(&lines).await else { return };
-            if self.generation.get_untracked() != generation {
-                return;
-            }
-            // The run may have gone on meanwhile.
-            let newer = self.driver.run.read_untracked().log()[lines.len()..].to_vec();
-            if newer.iter().all(|entry| run.repeat(entry).is_ok()) {
-                self.driver.run.set(run);
-                self.generation.update(|generation| *generation += 1);
-                self.note.set(KEY_REMOVED.into());
+            if let Ok(remove) = on_demand!(extras, fn(App), super::blanking::remove_keys).await {
+                remove(self);
             }
         });
     }

@@ -1,5 +1,6 @@
 //! One lab's state: the open conversation, and opening and saving it. The playground has one, and a lesson many.
 
+mod blanking;
 pub mod keeping;
 
 use super::opening::Opened;
@@ -9,14 +10,16 @@ use crate::browser::keys::{self, Keys};
 use crate::browser::model::Endpoint;
 use crate::browser::store::Store;
 use crate::browser::toolbox::Toolbox;
-use crate::browser::{Shelf, files, time};
+use crate::browser::{Shelf, files, parts, time};
 use crate::insight::experiment::Experiment;
-use crate::json;
+use crate::lab::Lab;
 use crate::lesson::submission::Attempt;
 use crate::protocol::{Model, PROVIDERS};
 use crate::run::{Run, Source, State};
 use crate::tools::search;
+use crate::tools::toolset::Found;
 use crate::work::Work;
+use crate::{json, on_demand};
 use futures::future::AbortHandle;
 use keeping::Keeping;
 use leptos::html::Div;
@@ -178,11 +181,19 @@ impl App {
     }
 
     pub fn set_model(self, model: Model) {
+        let (text, is_whole) = (json::write(&model), model.check_url().is_ok());
+        // First, so that a key in it is noticed.
         self.edit(|work| work.lab.model = Some(model));
-        // Read back, since a key in it has been blanked by now.
-        let model = untrack(|| self.model());
-        if model.check_url().is_ok() {
-            Shelf::Device.set(LAST_MODEL, &json::write(&model));
+        if is_whole {
+            Shelf::Device.set(LAST_MODEL, &keys::blanked(&text));
+        }
+    }
+
+    /// Python has loaded, so an earlier failure to load it no longer holds.
+    pub fn learn_python(self, code: &str, found: Found) {
+        self.work.write().learn_python(code, found);
+        if !code.trim().is_empty() && parts::is_missing(&self.problem.read_untracked()) {
+            self.problem.set(String::new());
         }
     }
 
@@ -310,7 +321,10 @@ impl App {
 
     pub fn download_lab(self) {
         let lab = self.work.read().lab_to_share();
-        self.download(&lab.title, "toml", lab.to_toml());
+        spawn_local(async move {
+            let write = on_demand!(extras, fn(&Lab) -> Result<String, String>, Lab::to_toml).await;
+            self.download(&lab.title, "toml", write.and_then(|write| write(&lab)));
+        });
     }
 
     pub fn download_run(self) {

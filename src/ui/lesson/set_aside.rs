@@ -44,7 +44,7 @@ async fn moves_away(course: Course) -> Result<Vec<Change>, String> {
     }
     let (id, mut changes) = (new_id(), Vec::new());
     for prefix in prefixes(course) {
-        for (key, text) in storage::entries(&prefix, &|_| true).await? {
+        for (key, text) in storage::entries(&prefix).await? {
             changes.push(Change::Put(shelf(&id) + &key, text));
         }
         changes.push(Change::Delete(prefix));
@@ -83,7 +83,7 @@ async fn bring_back(course: Course, id: &str) -> Result<(), String> {
         time::sleep(0).await;
     }
     let mut changes: Vec<Change> = prefixes(course).into_iter().map(Change::Delete).collect();
-    for (key, text) in storage::entries(&shelf(id), &|_| true).await? {
+    for (key, text) in storage::entries(&shelf(id)).await? {
         changes.push(Change::Put(key[shelf(id).len()..].into(), text));
     }
     changes.extend([Change::Delete(shelf(id)), Change::Delete(list_key(course, id))]);
@@ -93,7 +93,7 @@ async fn bring_back(course: Course, id: &str) -> Result<(), String> {
 
 async fn delete(course: Course, id: &str) -> Result<(), String> {
     let (mut prefixes, mut files) = (vec![shelf(id), list_key(course, id)], Vec::new());
-    for (_, text) in storage::entries(&shelf(id), &|_| true).await? {
+    for (_, text) in storage::entries(&shelf(id)).await? {
         let item = json::parse(&text).unwrap_or_default();
         // A conversation's events and an experiment's runs are stored under its id.
         if item.get("work").or(item.get("trials")).is_some() {

@@ -1,0 +1,30 @@
+//! Takes keys out of the conversation that is open, so that the screen shows what is stored and sent.
+
+use super::{App, LAST_MODEL};
+use crate::browser::{Shelf, keys};
+use crate::json;
+use crate::run::Run;
+use leptos::prelude::*;
+
+const KEY_REMOVED: &str = "A key was in your text, so it is now stars. Keys go only in the API key field.";
+
+pub fn remove_keys(app: App) {
+    app.store().blank_keys();
+    if let Some(model) = Shelf::Device.get(LAST_MODEL) {
+        Shelf::Device.set(LAST_MODEL, &keys::blanked(&model));
+    }
+    let work = keys::blanked_if_any(json::write(&*app.work.read_untracked()));
+    if let Some(text) = work {
+        app.work.write().take_blanked(&text);
+        app.note.set(KEY_REMOVED.into());
+    }
+    let lines: Vec<String> = app.driver.run.read_untracked().log().iter().map(json::write).collect();
+    let blanked: Vec<String> = lines.iter().map(|line| keys::blanked(line)).collect();
+    if blanked != lines
+        && let Ok(run) = Run::from_lines(&blanked)
+    {
+        app.driver.run.set(run);
+        app.generation.update(|generation| *generation += 1);
+        app.note.set(KEY_REMOVED.into());
+    }
+}
