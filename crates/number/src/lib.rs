@@ -62,18 +62,27 @@ pub fn narrowed(text: &str) -> Option<String> {
 /// The cell read with a decimal point (1,234.5), and with a decimal comma (1.234,5).
 /// It may have a unit, brackets for a minus, and Korean magnitudes such as 3만 8천.
 pub fn readings(cell: &str) -> [Option<Figure>; 2] {
+    in_spellings(cell, [false, true])
+}
+
+/// One of the two readings, for half the work.
+pub fn reading(cell: &str, decimal_comma: bool) -> Option<Figure> {
+    in_spellings(cell, [decimal_comma])[0]
+}
+
+fn in_spellings<const N: usize>(cell: &str, decimal_commas: [bool; N]) -> [Option<Figure>; N] {
     if let Ok(whole) = cell.parse() {
-        return [Some(Figure { number: Number::Integer(whole), unit: "", step: 1.0, triangle: None }); 2];
+        return [Some(Figure { number: Number::Integer(whole), unit: "", step: 1.0, triangle: None }); N];
     }
     match narrowed(cell) {
-        Some(narrow) => readings(&narrow),
-        None => read(cell).unwrap_or([None; 2]),
+        Some(narrow) => in_spellings(&narrow, decimal_commas),
+        None => read(cell, decimal_commas).unwrap_or([None; N]),
     }
 }
 
-fn read(cell: &str) -> Option<[Option<Figure>; 2]> {
+fn read<const N: usize>(cell: &str, decimal_commas: [bool; N]) -> Option<[Option<Figure>; N]> {
     let Some(first_digit) = cell.bytes().position(|byte| byte.is_ascii_digit()) else {
-        return Some([accounting_zero(cell); 2]);
+        return Some([accounting_zero(cell); N]);
     };
     let start = first_digit - usize::from(cell[..first_digit].ends_with(['.', ',']));
     let (before, rest) = cell.split_at(start);
@@ -85,7 +94,7 @@ fn read(cell: &str) -> Option<[Option<Figure>; 2]> {
         return None;
     }
     let triangle = before.chars().find(|c| ['△', '▲'].contains(c));
-    Some([false, true].map(|decimal_comma| {
+    Some(decimal_commas.map(|decimal_comma| {
         let (number, step) = digits::parse(body, decimal_comma)?;
         Some(Figure { number: if is_negative { number.negated() } else { number }, unit, step, triangle })
     }))

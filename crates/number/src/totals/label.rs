@@ -55,13 +55,19 @@ pub fn read(cell: &str) -> Option<Label> {
         return None;
     }
     // "합계(원)" has a remark after it, and "(합계)" is the word itself.
-    let cell = cell.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let cell = cell.trim_start_matches(|c| !is_in_word(c));
     let cell = cell.split('(').next().unwrap_or(cell);
-    let mut words = cell.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let mut words = cell.split(|c| !is_in_word(c)).filter(|word| !word.is_empty());
     let first = words.next()?;
     let Some(last) = words.next_back() else { return find(first).or_else(|| by_ending(first)) };
-    let joined: String = cell.chars().filter(|c| c.is_alphanumeric()).collect();
+    let mut joined = String::with_capacity(cell.len());
+    joined.extend(cell.chars().filter(|c| is_in_word(*c)));
     find(&joined).or_else(|| in_phrase(last, Possible)).or_else(|| in_phrase(first, Faint)).or_else(|| by_ending(last))
+}
+
+/// Looking Hangul up in Unicode's tables would take a tenth of an import's time.
+fn is_in_word(c: char) -> bool {
+    ('가'..='힣').contains(&c) || c.is_alphanumeric()
 }
 
 fn find(text: &str) -> Option<Label> {

@@ -89,7 +89,7 @@ impl Column {
             self.is_id = number::is_id(cell);
             self.figures.see(line, cell, figures);
         }
-        let has_digits = cell.contains(char::is_numeric);
+        let has_digits = cell.contains(|c| matches!(c, '0'..='9' | '０'..='９'));
         if self.dates.is_open() {
             let read = if has_digits { date::readings(cell) } else { [None; 3] };
             self.has_clear_date |= read != [None; 3] && !date::could_be_version(cell);
@@ -101,10 +101,10 @@ impl Column {
             self.dates.see(line, cell, &read);
         }
         if self.months.is_open() {
-            if self.clear_month.is_none() && date::is_month(cell) {
+            if has_digits && self.clear_month.is_none() && date::is_month(cell) {
                 Sample::keep(&mut self.clear_month, line, cell);
             }
-            self.months.see(line, cell, &date::month_readings(cell));
+            self.months.see(line, cell, &if has_digits { date::month_readings(cell) } else { [None, None] });
         }
         if self.times.is_open() {
             self.times.see(line, cell, &[if has_digits { date::time_of_day(cell) } else { None }]);

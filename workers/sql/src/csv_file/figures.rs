@@ -6,7 +6,7 @@ use super::kind::{Kind, Part};
 use super::readings::{Readings, Sample};
 use glassloop_number::{Figure, Number};
 
-const DECIMAL_POINT: usize = 0;
+pub const DECIMAL_POINT: usize = 0;
 
 #[derive(Default)]
 pub struct Figures {
@@ -34,15 +34,19 @@ impl Figures {
         let numbers = figures.map(|figure| figure.map(|own| own.number));
         self.readings.see(line, cell, &numbers);
         let Some(figure) = figures[0].or(figures[1]) else {
-            self.has_code = self.has_code || is_code(cell);
-            self.has_list = self.has_list || cell.split(',').all(|item| item.trim().parse::<u8>().is_ok());
+            if cell.bytes().any(|byte| byte.is_ascii_digit()) {
+                self.has_code |= cell.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+                self.has_list |= cell.split(',').all(|item| item.trim().parse::<u8>().is_ok());
+            }
             return;
         };
         for (is_real, number) in self.is_real.iter_mut().zip(numbers) {
             *is_real |= matches!(number, Some(Number::Real(_)));
         }
         self.is_unlike_serials |= !(20_000.0..70_000.0).contains(&figure.number.as_f64());
-        if self.formatted.is_none() && !cell.bytes().all(|byte| b"0123456789.-+eE".contains(&byte)) {
+        if self.formatted.is_none()
+            && !cell.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-' | b'+' | b'e' | b'E'))
+        {
             Sample::keep(&mut self.formatted, line, cell);
         }
         if !figure.unit.is_empty() && self.units.iter().all(|(unit, _)| *unit != figure.unit) {
@@ -149,9 +153,4 @@ impl Figures {
             _ => {}
         }
     }
-}
-
-fn is_code(cell: &str) -> bool {
-    cell.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-        && cell.bytes().any(|byte| byte.is_ascii_digit())
 }

@@ -2,6 +2,7 @@
 
 use super::cell::is_missing;
 use super::date;
+use super::figures::DECIMAL_POINT;
 use glassloop_number::{self as number, Figure, Number};
 use rusqlite::types::Value;
 
@@ -63,7 +64,7 @@ impl Kind {
 
     fn figure(self, cell: &str) -> Option<Figure> {
         let Self::Number { spelling, flipped, .. } = self else { return None };
-        let figure = number::readings(cell)[spelling]?;
+        let figure = number::reading(cell, spelling != DECIMAL_POINT)?;
         let is_flipped = figure.triangle.is_some_and(|triangle| flipped.contains(&triangle));
         Some(if is_flipped { Figure { number: figure.number.negated(), ..figure } } else { figure })
     }

@@ -78,7 +78,10 @@ impl Notes {
 /// "a, b and c", or "a, b and 12 more".
 pub fn listed(items: impl Iterator<Item = String>, count: usize) -> String {
     let mut items: Vec<String> = items.take(MOST_LISTED).collect();
-    if count > items.len() {
+    // Past some size, the totals of one label are no longer counted.
+    if count >= 500 {
+        items.push("many more".into());
+    } else if count > items.len() {
         items.push(format!("{} more", count - items.len()));
     }
     let last = items.pop().unwrap_or_default();
