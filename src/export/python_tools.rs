@@ -7,6 +7,7 @@ use crate::tools::{Runs, ToolSpec, calculate, clock, forecast, practice, samples
 use crate::work::Work;
 use crate::{object, schema};
 
+const NAMES: &str = include_str!("template/city_names.py");
 const PLACE: &str = include_str!("template/place.py");
 const WEB: &str = include_str!("template/web.py");
 
@@ -65,9 +66,9 @@ fn add_built_in<'a>(source: &mut Source, id: &'a str, work: &Work) -> &'a str {
         _ if id == sql::TOOL.name => &[include_str!("template/database.py")],
         _ if id == search::TOOL.name => &[WEB, include_str!("template/search.py")],
         _ if id == practice::QUERY_DATA.name => &[include_str!("template/sample_table.py")],
-        _ if id == practice::CURRENT_WEATHER.name => &[PLACE, include_str!("template/sample_temperature.py")],
-        _ if work.sample_weather => &[PLACE, include_str!("template/sample_weather.py")],
-        _ => &[WEB, PLACE, include_str!("template/weather.py")],
+        _ if id == practice::CURRENT_WEATHER.name => &[NAMES, include_str!("template/sample_temperature.py")],
+        _ if work.sample_weather => &[NAMES, PLACE, include_str!("template/sample_weather.py")],
+        _ => &[WEB, NAMES, PLACE, include_str!("template/weather.py")],
     };
     for piece in pieces {
         source.piece(piece);

@@ -2,12 +2,9 @@
 
 import re
 
+from .city_names import english_name
 from .common import Json, ToolError, excerpt
-from .settings import KOREAN_NAMES, REGION_CODES
-
-
-def english_name(name: str) -> str:
-    return KOREAN_NAMES.get(re.sub("(특별시|광역시|시)$", "", name), name)
+from .settings import REGION_CODES
 
 
 def read_city(city: str) -> tuple[str, list[str]]:

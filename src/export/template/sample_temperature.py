@@ -1,7 +1,7 @@
 """As get_current_weather in tools/practice.rs."""
 
+from .city_names import english_name
 from .common import Json, ToolError
-from .place import english_name
 from .settings import SAMPLE_CELSIUS, UNKNOWN_CITY
 
 
