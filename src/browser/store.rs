@@ -3,8 +3,9 @@
 //! A tab writes only a conversation whose Web Lock it holds. One that another tab has open is carried on as a copy.
 //!
 //! "work SCOPE ID" is a `Record`, "event ID NUMBER" an `Entry`, "file ID" a data file, "experiment SCOPE ID" an
-//! `Experiment`, "trial ID NUMBER" one of its run files, and "answer SCOPE ID", "draft SCOPE" and "marks SCOPE ID" what
-//! is typed into a lesson, the authoring page and the grading page.
+//! `Experiment`, "trial ID NUMBER" one of its run files and "outcome ID NUMBER" that run's outcome. "answer SCOPE ID",
+//! "draft SCOPE" and "marks SCOPE ID" are what is typed into a lesson, the authoring page and the grading page.
+//! "set aside SCOPE ID" lists a lesson's work that was moved to keys that start with "aside ID ".
 
 use super::lock::{Lock, ask_for_lock, lock};
 use super::storage::{self, Change};
