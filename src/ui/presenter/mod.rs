@@ -7,7 +7,7 @@ use super::app::{App, keeping};
 use super::widgets::*;
 use super::{composer, frame, timeline};
 use crate::browser::driver::{Driver, Pace};
-use crate::browser::{Shelf, embed, replay, time};
+use crate::browser::{Shelf, embed, parts, replay, time};
 use crate::run::{Event, Run, Source, State};
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -79,7 +79,7 @@ pub fn view(app: App) -> AnyView {
         })
     };
     let obstacle = move || match app.obstacle.get() {
-        none if none.is_empty() => none,
+        text if text.is_empty() || parts::is_missing(&text) => text,
         text => text + " Leave presenter mode to do that.",
     };
     let replacing = show(move || app.is_asking_to_replace(), move || keeping::question(app));
@@ -144,7 +144,7 @@ impl Presenter {
         let find = |selector: &str| document().query_selector(&format!(".presenter {selector}")).ok().flatten();
         let first = match self.on_screen().run.read().first_row_of_last_move() {
             Some(row) => find(&format!("li[data-row='{row}']")),
-            None => find(".timeline > li:last-child .result"),
+            None => find(".timeline > ol:last-child > li:last-child .result"),
         };
         let (Some(stage), Some(first), Some(timeline)) = (find(".stage"), first, find(".timeline")) else {
             return false;
