@@ -7,7 +7,19 @@ const SHORTEST_SECRET: usize = 8;
 /// No word or student id is this long.
 const LONG_SECRET: usize = 20;
 /// What people enter for a server that needs no key.
-const PLACEHOLDERS: [&str; 8] = ["none", "empty", "ollama", "dummy", "test", "anything", "lm-studio", "not-needed"];
+const PLACEHOLDERS: [&str; 11] = [
+    "none",
+    "empty",
+    "ollama",
+    "dummy",
+    "test",
+    "anything",
+    "lm-studio",
+    "not-needed",
+    "not-required",
+    "your-api-key",
+    "your-key",
+];
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Key(String);
@@ -38,24 +50,30 @@ impl Key {
         self.0.bytes().all(|byte| byte.is_ascii_graphic())
     }
 
-    /// Whether it is a generated secret. A placeholder, or a class token that is the student's id, is ordinary text too,
-    /// and blanking that would damage answers.
+    /// Whether it is more than ordinary text. Blanking a placeholder, or a class token that is the student's id, would
+    /// damage answers.
     pub fn is_secret(&self) -> bool {
         let key = self.0.as_bytes();
         let kind = |byte: u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
-        let switches = |pair: &&[u8]| pair.iter().all(u8::is_ascii_alphanumeric) && kind(pair[0]) != kind(pair[1]);
-        // Ids such as 2021A7PS0123G switch often too, but have no small letters.
-        let looks_random = key.windows(2).filter(switches).count() >= 4 && key.iter().any(u8::is_ascii_lowercase);
+        let switches = key.windows(2).filter(|pair| kind(pair[0]) != kind(pair[1])).count();
+        // Such as "anything", "s2023001" or "minji.kim". A random key often switches between digits, capitals and the rest.
+        let is_word = switches < 4 && key.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'.');
+        // Such as "2021A7PS0123G" or "2023-12345".
+        let is_id = !key.iter().any(u8::is_ascii_lowercase);
+        let is_address = self.0.contains('@') || self.0.contains("://");
         key.len() >= SHORTEST_SECRET
-            && key.iter().all(|byte| byte.is_ascii_graphic() && !b"@\"\\".contains(byte))
-            && key.iter().any(u8::is_ascii_alphabetic)
-            && !self.0.contains("://")
-            && (key.len() >= LONG_SECRET || self.0.starts_with("sk-") || looks_random)
+            && !(key.len() < LONG_SECRET && (is_word || is_id) || is_address || self.is_placeholder())
+            // In JSON these two are spelled otherwise, and blanking them there could break it.
+            && !self.0.contains(['"', '\\'])
+    }
+
+    fn is_placeholder(&self) -> bool {
+        PLACEHOLDERS.contains(&&*self.0.to_ascii_lowercase().replace('_', "-"))
     }
 
     /// Blanks the key in a server's text. An error that names it is quoting it, so there it need not look secret.
     pub fn blank(&self, text: &mut String, is_error: bool) -> bool {
-        let is_quoted = is_error && self.0.len() >= 4 && !PLACEHOLDERS.contains(&&*self.0.to_ascii_lowercase());
+        let is_quoted = is_error && self.0.len() >= 4 && !self.is_placeholder();
         let found = (is_quoted || self.is_secret()) && text.contains(&self.0);
         if found {
             *text = text.replace(&self.0, &"*".repeat(self.0.len()));

@@ -89,6 +89,7 @@ fn a_generated_key_is_blanked_in_any_text_and_json_stays_json() {
         let text = json!([format!("{before}{key}{after}")]).to_string();
         assert_eq!(json::parse(&blanked(&key, &text)).unwrap(), json!([format!("{before}{stars}{after}")]));
     }
+    assert_eq!(blanked("our-class-token", "It is our-class-token."), "It is ***************.");
     assert_eq!(blanked("x7Kp2mQ9aL", "It is x7Kp2mQ9aL."), "It is **********.");
     assert_eq!(blanked("sk-test-01", "sk-test-0123입니다"), "************입니다");
 }
