@@ -5,6 +5,8 @@ import { report, requestTimes, timePress, watchProcessor, watchRequests, watchSt
 
 test("20 and 200 turns", async ({ app, model, page, context }) => {
   await page.addInitScript(watchRequests);
+  // While any route is set, each request waits for the test runner.
+  await context.unrouteAll();
   const processorTime = await watchProcessor(context, page);
   const results: Record<string, Record<string, number>> = {};
   for (const delayMs of [0, 30]) {

@@ -226,7 +226,9 @@ impl Store {
             changes.push(Change::Put(format!("event {id} {number:07}"), json::write(entry)));
         }
         let writing = storage::write(changes);
-        Shelf::Tab.set(&self.place(), &id);
+        if !self.is_stored() {
+            Shelf::Tab.set(&self.place(), &id);
+        }
         let mut current = self.current.borrow_mut();
         (current.saved_events, current.is_stored) = (run.log().len(), true);
         drop(current);

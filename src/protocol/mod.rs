@@ -115,7 +115,8 @@ impl<'a> Prompt<'a> {
     }
 
     pub fn tools_sent(&self) -> usize {
-        Self { messages: Vec::new(), ..self.clone() }.fitted().tools.len()
+        let (tools, choice, quirks) = (self.tools.clone(), self.choice.clone(), self.quirks.clone());
+        Self { tools, choice, quirks, ..Self::plain(self.model, "") }.fitted().tools.len()
     }
 
     /// The tools in a protocol's words, or nothing: servers refuse an empty list.

@@ -45,9 +45,11 @@ pub fn the_end(app: App, content: NodeRef<Div>, is_behind: RwSignal<bool>) {
         if app.follows.get_value() && !is_behind.get_untracked() {
             scrollers(app).for_each(|scroller| scroller.set_scroll_top(scroller.scroll_height()));
             // In a lesson the lab grows, and would push its own buttons off the screen.
-            app.find(".composer:focus-within, .composer:hover")
-                .filter(|_| app.place == Place::Lesson)
-                .inspect(bring_into_view);
+            if app.place == Place::Lesson
+                && let Some(composer) = app.find(":scope > .composer:is(:focus-within, :hover)")
+            {
+                bring_into_view(&composer);
+            }
         }
         if app.place == Place::Playground {
             crate::browser::embed::ask_for_room(

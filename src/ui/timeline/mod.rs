@@ -1,6 +1,7 @@
 //! The timeline: a view of the run's log in two lanes, Model and Program.
 
 pub mod follow;
+mod list;
 pub mod own_loop;
 pub mod result;
 pub mod rich;
@@ -17,37 +18,23 @@ use crate::insight::transcript;
 use crate::run::{Run, State};
 use leptos::prelude::*;
 
-/// A long run that is opened is drawn over several frames.
-const ROWS_AT_ONCE: usize = 4;
-/// With more rows than this still to draw, the view waits for them instead of scrolling past each one.
-const FAR_BEHIND: usize = 12;
-/// From this many rows on, those out of view are not laid out.
-const LONG: usize = 40;
-/// The browser does some work for each child of the list in every frame, so rows stand in blocks of this many.
-const BLOCK: usize = 16;
-
 pub fn view(app: App) -> AnyView {
-    let run = app.driver.run;
-    let (is_behind, is_long) = (RwSignal::new(false), Memo::new(move |_| run.read().rows().len() >= LONG));
-    // The log changes only at its end, so a row's position is a stable key within one conversation.
-    let rows = move || {
-        // While the loop runs, new rows wait for the next frame, so that a tool's result never waits for them.
-        let drawn =
-            paced(move || run.read().rows().len(), move || if app.driver.is_running() { 0 } else { ROWS_AT_ONCE });
-        Effect::new(move |_: Option<()>| is_behind.set(run.read().rows().len() > drawn.get() + FAR_BEHIND));
-        let rows_from = move |first: usize| {
-            let count = move || drawn.get().saturating_sub(first).min(BLOCK);
-            block("rows", growing(count, move |row| rows::view(app, first + row)))
-        };
-        growing(move || drawn.get().div_ceil(BLOCK), move |number| rows_from(number * BLOCK))
-    };
-    let sequence = Memo::new(move |_| match is_behind.get() && !app.driver.is_running() {
-        true => "Drawing the run…".into(),
-        false => tool_sequence(&run.read()),
+    let (run, count, is_behind) = (app.driver.run, list::row_count(app), RwSignal::new(false));
+    let is_long = Memo::new(move |_| count.get() >= list::LONG);
+    let sequence = Memo::new(move |_| {
+        count.track();
+        if is_behind.get() && !app.driver.is_running() {
+            "Drawing the run…".into()
+        } else {
+            tool_sequence(&run.read_untracked())
+        }
     });
     let latest = Memo::new(move |was: Option<&String>| {
-        Some(transcript::latest(&run.read())).filter(|_| was.is_some()).unwrap_or_default()
+        count.track();
+        Some(transcript::latest(&run.read_untracked())).filter(|_| was.is_some()).unwrap_or_default()
     });
+    // Only below the request that it answers.
+    let is_arriving = move || run.with(|run| run.state() == State::AwaitingReply && run.rows().len() == count.get());
     let notice = move || {
         if !app.has_pointed.get() {
             app.has_pointed.set(true);
@@ -66,9 +53,9 @@ pub fn view(app: App) -> AnyView {
                 </div>
                 {show(move || !app.has_begun() && app.place == Place::Playground, introduction)}
                 <div role="list" class=move || if is_long.get() { "timeline long" } else { "timeline" } aria-label="Timeline" on:pointermove=move |_| notice() on:focusin=move |_| notice() on:click=move |_| notice()>
-                    {keyed(move || app.generation.get().to_string(), rows)}
-                    {show(move || run.read().state() == State::AwaitingReply, move || block("", item(None, turn::arriving(app))))}
-                    {show(move || app.driver.countdown.get() > 0, move || block("", item(None, countdown(app))))}
+                    {keyed(move || app.generation.get().to_string(), move || list::view(app, count, is_behind))}
+                    {show(is_arriving, move || passing(turn::arriving(app)))}
+                    {show(move || app.driver.countdown.get() > 0, move || passing(countdown(app)))}
                 </div>
                 {show(move || app.is_your_turn() && !is_display, move || crate::panel!(panels, your_turn::view, app))}
             </div>
@@ -93,9 +80,9 @@ fn item(row: Option<usize>, content: AnyView) -> AnyView {
     view! { <li role="listitem" data-row=row.map(|row| row.to_string())>{content}</li> }.into_any()
 }
 
-/// To a screen reader its items belong to the timeline itself.
-fn block(class: &'static str, items: AnyView) -> AnyView {
-    view! { <ol role="none" class=class>{items}</ol> }.into_any()
+/// An item that is no row of the log.
+fn passing(content: AnyView) -> AnyView {
+    view! { <ol role="none">{item(None, content)}</ol> }.into_any()
 }
 
 fn introduction() -> AnyView {
