@@ -1,7 +1,33 @@
+import type { Page } from "@playwright/test";
 import { expect, test } from "../tests/support/fixtures";
-import { asks, delta, events, says } from "../tests/support/model";
+import { asks, delta, events, type Received, type StandInModel, says } from "../tests/support/model";
 import { Playground } from "../tests/support/playground";
 import { report, requestTimes, timePress, watchProcessor, watchRequests, watchStalls } from "./measure";
+
+/** Enough to hold several redraws of a fast run. */
+const LAST_TURNS = 50;
+
+/** Over the last turns. A mean, since only some of them have a frame in them. */
+function interval(times: number[]): number {
+  const last = times.slice(-LAST_TURNS - 1);
+  return (last[last.length - 1] - last[0]) / (last.length - 1);
+}
+
+/** Sends the same requests again and does nothing else, which leaves the server's and the network's time. */
+function bareLoop(page: Page, model: StandInModel, requests: Received[]): Promise<number[]> {
+  model.replies = requests.map(() => asks(["calculate", { expression: "1" }]));
+  return page.evaluate(
+    async ({ url, bodies }) => {
+      const times = [];
+      for (const body of bodies) {
+        times.push(performance.now());
+        await (await fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body })).text();
+      }
+      return times;
+    },
+    { url: model.origin + requests[0].path, bodies: requests.map(({ body }) => JSON.stringify(body)) },
+  );
+}
 
 test("20 and 200 turns", async ({ app, model, page, context }) => {
   await page.addInitScript(watchRequests);
@@ -11,7 +37,7 @@ test("20 and 200 turns", async ({ app, model, page, context }) => {
   const results: Record<string, Record<string, number>> = {};
   for (const delayMs of [0, 30]) {
     for (const turns of [20, 200]) {
-      model.delayMs = delayMs;
+      Object.assign(model, { delayMs, requests: [] });
       model.replies = [
         ...Array.from({ length: turns - 1 }, (_, n) => asks(["calculate", { expression: `${n} * 1.5` }])),
         says("Done."),
@@ -24,17 +50,19 @@ test("20 and 200 turns", async ({ app, model, page, context }) => {
       const [spent, longestStall] = [(await processorTime()) - before, await stall()];
       const sent = await requestTimes(page);
       expect(sent).toHaveLength(turns);
+      const bare = await bareLoop(page, model, model.requests.slice(-LAST_TURNS - 1));
       const bytes = (await app.download("Download the run")).length;
       results[`${turns} turns, the model takes ${delayMs} ms`] = {
-        // A mean, since only some turns have a frame in them.
-        "own time, last 19 turns ms": (sent[turns - 1] - sent[turns - 20]) / 19 - delayMs,
+        "request to request ms": interval(sent),
+        "a bare loop ms": interval(bare),
+        "the page's own ms": interval(sent) - interval(bare),
         "processor ms a turn": spent / turns,
         "longest stall ms": longestStall,
         "file bytes a turn": bytes / turns,
       };
     }
   }
-  report("From one request to the next, less the model's time", results);
+  report("From one request to the next, drawing included", results);
 });
 
 test("opening a long prompt", async ({ context, site }) => {

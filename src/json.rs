@@ -15,11 +15,11 @@ macro_rules! object {
 }
 
 pub fn from_fields(fields: &mut [(&str, Value)]) -> Value {
-    let mut object = Value::Object(Map::new());
+    let mut object = Map::with_capacity(fields.len());
     for (key, value) in fields.iter_mut().filter(|(_, value)| !value.is_null()) {
-        object.set(key, value.take());
+        object.insert(key.to_string(), value.take());
     }
-    object
+    Value::Object(object)
 }
 
 pub fn parse(text: &str) -> Result<Value, String> {

@@ -122,7 +122,7 @@ impl Work {
     /// Changes whenever the database must be loaded again.
     pub fn database_print(&self) -> String {
         let Lab { seed, data, encoding, .. } = &self.lab;
-        format!("{seed} {} {encoding:?} {} {}", json::write(data), self.files, self.address)
+        format!("{seed} {} {} {} {}", json::write(data), encoding.as_deref().unwrap_or(""), self.files, self.address)
     }
 
     /// Takes what was read from some Python, unless the code has changed meanwhile.

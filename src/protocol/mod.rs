@@ -107,6 +107,10 @@ impl<'a> Prompt<'a> {
         body(&self.fitted())
     }
 
+    pub fn chat_body(&self) -> Value {
+        openai_chat::body(&self.fitted())
+    }
+
     /// Counted as Chat Completions has them, so that the figure is the same for every provider.
     pub fn message_count(&self) -> usize {
         let count = |message: &Message| if let Message::Results(results) = message { results.len() } else { 1 };

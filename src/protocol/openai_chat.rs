@@ -20,8 +20,10 @@ pub(super) fn body(prompt: &Prompt) -> Value {
     }
     let mut messages = prompt.verbatim.clone().unwrap_or(messages);
     // A student's own messages need it as much as ours.
-    for message in messages.iter_mut().filter(|own| own["role"] == "assistant" && prompt.has(Quirk::ReasoningField)) {
-        message.slot("reasoning_content").append("");
+    if prompt.has(Quirk::ReasoningField) {
+        for message in messages.iter_mut().filter(|own| own["role"] == "assistant") {
+            message.slot("reasoning_content").append("");
+        }
     }
     let renamed = prompt.has(Quirk::MaxCompletionTokens);
     object! {

@@ -29,7 +29,7 @@ pub use replay::Holder;
 
 use crate::json::{self, Value};
 use crate::limits;
-use crate::protocol::{Cause, Failure, Quirk};
+use crate::protocol::{Cause, Failure, Prompt, Quirk};
 use crate::tools::{Fault, Job, ToolResult};
 use diff::Diff;
 use std::collections::BTreeSet;
@@ -144,12 +144,21 @@ impl Run {
 
     /// Logs the next request and returns its body, or fails the run if it is past a limit.
     pub fn request(&mut self, at: u64) -> Option<String> {
+        self.log_request(at, |prompt| prompt.body())
+    }
+
+    /// The same for a script or a person, who are shown Chat Completions. The first page needs no other format.
+    pub fn request_from_stand_in(&mut self, at: u64) -> Option<String> {
+        self.log_request(at, |prompt| prompt.chat_body())
+    }
+
+    fn log_request(&mut self, at: u64, write: fn(&Prompt) -> Value) -> Option<String> {
         if self.state() != State::NeedsReply {
             return None;
         }
         let model = self.settings.model();
         let prompt = self.prompt(&model);
-        let body = prompt.body();
+        let body = write(&prompt);
         let text = json::write(&body);
         let request = Request {
             url: if self.settings.source == Source::Model { model.request_url() } else { String::new() },

@@ -41,7 +41,9 @@ impl App {
             return self.obstacle.set(reason);
         }
         let turns = run.turns().count();
-        run.request(time::now()).inspect(|_| run.stand_in(time::now(), Author::Person, reply));
+        if run.request_from_stand_in(time::now()).is_some() {
+            run.stand_in(time::now(), Author::Person, reply);
+        }
         if run.turns().count() > turns {
             self.edit(|work| work.reply = Default::default());
         }

@@ -15,7 +15,7 @@ const FAR_BEHIND: usize = 12;
 const BLOCK: usize = 8;
 /// From this many rows on, blocks out of view are not laid out, and the list changes at most every `PAUSE_MS`.
 pub const LONG: usize = 40;
-const PAUSE_MS: u32 = 250;
+const PAUSE_MS: u32 = 400;
 /// From this many rows on, blocks out of view are not even built.
 const VERY_LONG: usize = 120;
 
