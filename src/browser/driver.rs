@@ -160,7 +160,9 @@ impl Driver {
             }
             (State::NeedsReply, Source::Script) => {
                 let mut run = self.run.write();
-                run.request(time::now()).inspect(|_| run.play_script(time::now()));
+                if run.request_from_stand_in(time::now()).is_some() {
+                    run.play_script(time::now());
+                }
             }
             (State::NeedsReply, Source::Model) => match load_model_code().await {
                 Ok(ask) => ask(self, press.endpoint(), work.lab.reply_timeout).await,

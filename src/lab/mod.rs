@@ -139,15 +139,15 @@ impl Lab {
     /// Whether a model would be sent the same by both, given the same Python tools. A script holds only while that is so.
     pub fn sends_the_same_as(&self, other: &Self) -> bool {
         let sent = |lab: &Self| {
-            let mut lab = Self { script: Vec::new(), prompt: lab.prompt.trim().into(), ..lab.clone() };
-            lab.tools.sort();
-            lab.off.sort();
+            let lab = Self { script: Vec::new(), prompt: lab.prompt.trim().into(), ..lab.clone() };
             let mut settings = json::to_value(&lab);
-            let unsent = "title max_turns tool_timeout reply_timeout python loop run_tools you_play questions repeats concurrency model variant check";
-            unsent.split(' ').for_each(|key| drop(settings.unset(key)));
+            let left_out = "tools off title max_turns tool_timeout reply_timeout python loop run_tools you_play questions repeats concurrency model variant check";
+            left_out.split(' ').for_each(|key| drop(settings.unset(key)));
             settings
         };
-        sent(self) == sent(other)
+        // The order of these two lists does not count.
+        let same = |a: &[String], b: &[String]| a.iter().all(|id| b.contains(id)) && b.iter().all(|id| a.contains(id));
+        same(&self.tools, &other.tools) && same(&self.off, &other.off) && sent(self) == sent(other)
     }
 
     /// The most requests that one user message can lead to.
