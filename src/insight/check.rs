@@ -2,7 +2,8 @@
 
 use super::transcript;
 use crate::json::{Json, Value};
-use crate::run::{Run, react};
+use crate::protocol::Call;
+use crate::run::{Run, Settings, react};
 
 pub fn passes(run: &Run, check: &Value) -> bool {
     let mut calls = run
@@ -17,12 +18,20 @@ pub fn passes(run: &Run, check: &Value) -> bool {
                 Ok(react::Action::Run(job)) => job.arguments,
                 _ => call.sendable_arguments(),
             };
-            let is_tool = row.settings.tool_id(&call) == tool || react::tool_name(&row.settings, &call) == tool;
-            is_tool && check["arguments"].fields().all(|(name, wanted)| is_same(&given[name], wanted))
+            is_call_of(&row.settings, &call, tool)
+                && check["arguments"].fields().all(|(name, wanted)| is_same(&given[name], wanted))
         })
     });
     let answer = transcript::answer(run).unwrap_or_default().to_lowercase();
     no_call && called && check["answer_contains"].as_str().is_none_or(|words| answer.contains(&words.to_lowercase()))
+}
+
+/// A check means the tool with that original name, or else the one that was given it. A model can call that tool only
+/// by the name that it was offered under: a name that it made up reaches nothing.
+fn is_call_of(settings: &Settings, call: &Call, tool: &str) -> bool {
+    let by_id = settings.tools.iter().find(|own| own.id() == tool);
+    let meant = by_id.or_else(|| settings.tools.iter().find(|own| own.name == tool));
+    meant.is_some_and(|meant| meant.name == react::tool_name(settings, call))
 }
 
 /// Letter case and the spelling of a number do not count.
@@ -32,6 +41,10 @@ fn is_same(given: &Value, wanted: &Value) -> bool {
         (Value::Number(_), Value::Number(_)) => given.as_f64() == wanted.as_f64(),
         (Value::Array(given), Value::Array(wanted)) => {
             given.len() == wanted.len() && given.iter().zip(wanted).all(|(given, wanted)| is_same(given, wanted))
+        }
+        (Value::Object(given), Value::Object(wanted)) => {
+            given.len() == wanted.len()
+                && wanted.iter().all(|(key, wanted)| given.get(key).is_some_and(|given| is_same(given, wanted)))
         }
         _ => given == wanted,
     }

@@ -316,3 +316,45 @@ fn a_transcript_tells_a_real_result_that_was_added_by_hand_from_one_that_was_mad
         assert_eq!(glassloop::insight::transcript::lines(&run).last().unwrap().mark, mark);
     }
 }
+
+/// Whether a run of this lab that makes this one call passes the lab's checks.
+fn passes_with(toml: &str, name: &str, arguments: &str) -> bool {
+    let work = Work {
+        lab: lab(&format!("model = 'ollama:a'\n{toml}")),
+        source: glassloop::run::Source::Model,
+        ..Work::default()
+    };
+    let mut run = begin_with(&work.settings());
+    request(&mut run);
+    run.reply(0, calls(&[(name, arguments)]), Default::default());
+    work.lab.check.iter().all(|check| glassloop::insight::check::passes(&run, check))
+}
+
+#[test]
+fn a_check_counts_only_a_call_that_reaches_its_tool() {
+    let called = |tool: &str, names: &str, name: &str| {
+        let toml = format!("tools = ['get_weather', 'get_forecast']\n{names}\n[[check]]\ncalled = '{tool}'");
+        passes_with(&toml, name, r#"{"city": "Lima"}"#)
+    };
+    let renamed = "tool.get_weather.name = 'get_data_a'";
+    assert!(called("get_weather", renamed, "get_data_a") && called("get_data_a", renamed, "get_data_a"));
+    assert!(!called("get_weather", renamed, "get_weather"));
+    let swapped = "tool.get_weather.name = 'get_forecast'\ntool.get_forecast.name = 'get_weather'";
+    assert!(called("get_weather", swapped, "get_forecast") && !called("get_weather", swapped, "get_weather"));
+    assert!(!called("calculate", "", "calculate"));
+}
+
+#[test]
+fn a_check_compares_nested_arguments_as_it_does_the_others() {
+    let toml = "[tool.ship]\nparameters = { properties = { to = {} } }\n\
+                [[check]]\ncalled = 'ship'\narguments = { to = { city = 'Lima', floor = 2 } }";
+    assert!(passes_with(toml, "ship", r#"{"to": {"floor": 2.0, "city": "lima"}}"#));
+    assert!(!passes_with(toml, "ship", r#"{"to": {"floor": 3, "city": "Lima"}}"#));
+}
+
+#[test]
+fn a_summary_names_an_empty_answer() {
+    let mut summary = Summary::default();
+    summary.add(&Outcome { answer: Some(" ".into()), ..Outcome::default() });
+    assert_eq!(summary.answers, [("(an empty reply)".into(), 1)]);
+}

@@ -29,6 +29,7 @@ impl Summary {
             return;
         }
         if let Some(answer) = &outcome.answer {
+            let answer = if answer.trim().is_empty() { "(an empty reply)" } else { answer };
             tally(&mut self.answers, &mut self.answer_keys, answer);
         }
         let tools = if outcome.tools.is_empty() { "no tool" } else { &outcome.tools };
