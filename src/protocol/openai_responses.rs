@@ -77,7 +77,18 @@ fn fold(assembly: &mut Assembly, event: &Value) -> Result<(), Failure> {
     }
     assembly.object.merge(response, &["output"]);
     let items = assembly.object.slot("output").list();
-    let position = find_item(items, event);
+    let mut position = find_item(items, event);
+    // Some gateways send text without announcing its item.
+    if kind == "output_text.delta" && position.is_none() {
+        if items.last().is_none_or(|last| last["type"] != "message") {
+            let content = vec![object! {"type": "output_text", "text": ""}];
+            items.push(
+                object! {"type": "message", "id": event["item_id"].as_str(), "role": "assistant", "content": content},
+            );
+            assembly.labels.push(false.into());
+        }
+        position = Some(items.len() - 1);
+    }
     let delta = event["delta"].text();
     match (kind, position) {
         ("output_item.added", _) | ("output_item.done", None) => {

@@ -261,3 +261,15 @@ fn what_only_keeps_a_connection_alive_is_no_progress() {
     assert_eq!(decoder.progress_ms(), 12);
     assert_eq!(decoder.finish(true).unwrap_err().cause, Cause::Stalled);
 }
+
+#[test]
+fn responses_text_whose_item_was_never_announced_is_read_once() {
+    let piece = |text| json!({"type": "response.output_text.delta", "item_id": "m", "delta": text});
+    let item = json!({"type": "message", "id": "m", "content": [{"type": "output_text", "text": "Hello"}]});
+    let end = |output| json!({"type": "response.completed", "response": {"output": output}});
+    let done = json!({"type": "response.output_item.done", "item": item});
+    for ending in [vec![end(json!([]))], vec![end(json!([item]))], vec![done, end(json!([item]))]] {
+        let events = [vec![piece("Hel"), piece("lo")], ending].concat();
+        assert_eq!(decode("openai-responses", 200, "", &[sse(&events).as_bytes()]).unwrap().0.text, "Hello");
+    }
+}
