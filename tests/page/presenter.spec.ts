@@ -217,3 +217,17 @@ test("a reload stays on the move that was shown, and leaving forgets it", async 
   await app.press("Present");
   await expect(page.getByText("Press → to send it.")).toBeVisible();
 });
+
+test("a result that a person types is asked for on the screen", async ({ app, page, model }) => {
+  model.replies = [asks(["ask", {}]), says("Done.")];
+  await app.openLab(`prompt = "Go."\n[tool.ask]\nparameters = {}${model.toml()}`);
+  await app.press("Present");
+  await app.press("Play");
+  const result = page.getByRole("textbox", { name: "The tool's result" });
+  await result.fill("room");
+  await result.press("Home");
+  await page.keyboard.type("The ");
+  await app.press("Send result");
+  await expect(app.timeline).toContainText("Done.");
+  expect(model.requests[1].body.messages.at(-1).content).toBe("The room");
+});

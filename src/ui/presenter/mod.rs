@@ -5,7 +5,7 @@ pub mod screen;
 
 use super::app::{App, keeping};
 use super::widgets::*;
-use super::{composer, frame, timeline};
+use super::{composer, frame, timeline, tool_details};
 use crate::browser::driver::{Driver, Pace};
 use crate::browser::{Shelf, embed, parts, replay, time};
 use crate::run::{Event, Run, Source, State};
@@ -83,6 +83,8 @@ pub fn view(app: App) -> AnyView {
         text => text + " Leave presenter mode to do that.",
     };
     let replacing = show(move || app.is_asking_to_replace(), move || keeping::question(app));
+    let typed_result =
+        show(move || !app.driver.toolbox.questions.read().is_empty(), move || tool_details::question(app));
     view! {
         <div class="presenter" role="main" tabindex="-1" node_ref=root>
             {style(include_str!("../../../style/presenter.css"))}
@@ -91,7 +93,7 @@ pub fn view(app: App) -> AnyView {
             {keyed(move || format!("{} {}", is_live.get(), app.generation.get()), stage)}
             {show(move || presenter.on_screen().run.read().log().is_empty(), opening)}
             {announced(show(move || is_holding.get(), question))}
-            {group("remarks", [alert(obstacle), replacing, frame::newer(app), composer::sample_offer(app), live(label)])}
+            {group("remarks", [alert(obstacle), replacing, typed_result, frame::newer(app), composer::sample_offer(app), live(label)])}
             {presenter.controls()}
         </div>
     }
@@ -132,6 +134,7 @@ impl Presenter {
             (1, _) => self.start(false),
             (-1, _) => self.back(),
             (_, "Escape") => self.leave(),
+            (_, "Home" | "End") if screen::is_typing(event) => return,
             (_, "Home") => self.show_up_to(0),
             (_, "End") => self.show_up_to(usize::MAX),
             _ => return,

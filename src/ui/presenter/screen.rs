@@ -24,15 +24,20 @@ pub fn give_back() {
 
 /// +1 for a key that steps forwards and -1 for one that steps back, unless the control in focus needs that key itself.
 pub fn direction(event: &KeyboardEvent) -> i32 {
-    let is_in = |selector| event_target::<Element>(event).closest(selector).is_ok_and(|found| found.is_some());
     match event.key().as_str() {
         _ if event.ctrl_key() || event.alt_key() || event.meta_key() => 0,
         "PageDown" => 1,
         "PageUp" => -1,
         // A list or a set of options still has the other two arrows.
-        _ if is_in("textarea, input:not([type=checkbox], [type=radio]), [contenteditable]") => 0,
+        _ if is_typing(event) => 0,
         "ArrowRight" => 1,
         "ArrowLeft" => -1,
         _ => 0,
     }
+}
+
+/// Whether the key was pressed in a field of text.
+pub fn is_typing(event: &KeyboardEvent) -> bool {
+    let fields = "textarea, input:not([type=checkbox], [type=radio]), [contenteditable]";
+    event_target::<Element>(event).closest(fields).is_ok_and(|found| found.is_some())
 }
