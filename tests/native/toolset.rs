@@ -271,3 +271,23 @@ fn reset_brings_back_the_wording_and_keeps_the_arguments_and_the_result() {
     let reset = json!({"name": "buy", "description": "Orders.", "parameters": "{}", "result": "New"});
     assert_eq!(with_wording_of(&now, &order()), reset);
 }
+
+#[test]
+fn an_allowed_value_can_hold_a_comma() {
+    let edited = |values: Value, edit: fn(&str) -> String| {
+        let schema = json!({"properties": {"place": {"type": "string", "enum": values}}});
+        let before = json!({"parameters": schema.to_string()});
+        let mut draft = Draft::of(&before);
+        draft.set_pasted(false).unwrap();
+        draft.rows[0].values = edit(&draft.rows[0].values);
+        draft.saved_over("go", &before).map(|saved| schema_in(&saved)["properties"]["place"]["enum"].clone())
+    };
+    assert_eq!(
+        edited(json!(["Seoul, Korea", "12\" pizza", "", " a", "Lima"]), |shown| format!("{shown}, Oslo")),
+        Ok(json!(["Seoul, Korea", "12\" pizza", "", " a", "Lima", "Oslo"]))
+    );
+    let one = || json!(["a"]);
+    assert_eq!(edited(one(), |_| "900원, 1,004,500원, 1,2,".into()), Ok(json!(["900원", "1,004,500원", "1", "2"])));
+    assert_eq!(edited(one(), |_| "100,200".into()), Ok(json!(["100", "200"])));
+    assert!(edited(one(), |_| "\"Seoul, Korea".into()).unwrap_err().contains("must end with one"));
+}

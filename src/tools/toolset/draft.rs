@@ -35,7 +35,7 @@ pub struct Argument {
     pub name: String,
     pub kind: String,
     pub description: String,
-    /// Separated by commas.
+    /// Separated by commas. One that holds a comma is in double quotes.
     pub values: String,
     pub is_optional: bool,
     rule: Value,
@@ -178,7 +178,7 @@ impl Argument {
             name: name.into(),
             kind: if is_offered { rule["type"].plain() } else { String::new() },
             description: rule["description"].plain(),
-            values: values.items().iter().map(Json::plain).collect::<Vec<_>>().join(", "),
+            values: values.items().iter().map(spell_value).collect::<Vec<_>>().join(", "),
             is_optional,
             rule: rule.clone(),
         }
@@ -195,8 +195,8 @@ impl Argument {
         if is_retyped || self.values != shown.values {
             let one = if rule["type"] == "array" { rule.slot("items") } else { &mut rule };
             one.unset("enum");
-            let values = self.values.split(',').map(str::trim).filter(|value| !value.is_empty());
-            let values: Vec<Value> = values.map(|value| schema::read_as(one, value)).collect();
+            let values: Vec<Value> =
+                split_values(&self.values)?.iter().map(|value| schema::read_as(one, value)).collect();
             if let Some(misfit) = values.iter().find(|value| schema::check(one, value, "value").is_err()) {
                 return Err(format!("The allowed value {misfit} does not have the type of {}.", self.name.trim()));
             }
@@ -212,6 +212,44 @@ impl Argument {
         }
         Ok(rule)
     }
+}
+
+/// An allowed value, written so that `split_values` gives it back.
+fn spell_value(value: &Value) -> String {
+    let text = value.plain();
+    let is_bare = !text.is_empty() && text.trim() == text && !text.contains([',', '"', '\n']);
+    if is_bare { text } else { json::write(&text) }
+}
+
+fn split_values(list: &str) -> Result<Vec<String>, String> {
+    // In "900원, 4,500원" the spaces show which commas separate. In "100,200" every comma does.
+    let is_spaced = list.contains(", ");
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let (mut values, mut pieces) = (Vec::new(), list.split(',').peekable());
+    while let Some(piece) = pieces.next() {
+        let mut value = piece.trim_start().to_string();
+        if value.starts_with('"') {
+            while json::parse(&value).is_err() {
+                let rest = pieces.next().ok_or("An allowed value that starts with \" must end with one.")?;
+                value = format!("{value},{rest}");
+            }
+            values.push(json::parse(&value).unwrap_or_default().plain());
+            continue;
+        }
+        while let Some(rest) =
+            pieces.next_if(|rest| is_spaced && value.ends_with(is_digit) && starts_with_thousands(rest))
+        {
+            value = format!("{value},{rest}");
+        }
+        if !value.is_empty() {
+            values.push(value.trim_end().into());
+        }
+    }
+    Ok(values)
+}
+
+fn starts_with_thousands(text: &str) -> bool {
+    text.bytes().take_while(u8::is_ascii_digit).count() == 3
 }
 
 fn as_sent(entry: &Value) -> Value {
