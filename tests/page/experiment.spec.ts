@@ -70,7 +70,7 @@ test("Stop keeps the finished runs, and a wrong key ends the rest at once", asyn
   await app.press("Start the experiment");
   await expect(app.alert).toContainText("Wrong key.");
   expect(model.requests).toHaveLength(3);
-  await expect(app.field("Results of").getByRole("option")).toHaveCount(2);
+  await expect(app.field("Results of").getByRole("option")).toHaveText([/^2\. /, /^1\. /]);
 });
 
 test("an experiment goes on after a failure, Stop and a reload, and never with other settings", async ({
@@ -181,4 +181,17 @@ test("going back to a recorded experiment keeps what it replaces", async ({ app,
   await lab.locator(".saved .name").click();
   await app.press("Go on from this run");
   await expect(lab.getByLabel("System prompt")).toHaveValue("My own words.");
+});
+
+test("a double click on Remove takes one variant or one check", async ({ app, model, page }) => {
+  const entries = ["A", "B", "C"].map(
+    (name) => `[[variant]]\nname = "${name}"\n[[check]]\nanswer_contains = "${name}"\n`,
+  );
+  await app.openLab(`prompt = "Go."${model.toml()}${entries.join("")}`);
+  await app.press("Experiment");
+  await app.unfold("Questions, variants and checks");
+  await app.button("Remove").nth(3).dblclick();
+  await expect(page.getByText("Passes if the answer")).toHaveText([/"B"/, /"C"/]);
+  await app.button("Remove").first().dblclick();
+  await expect(page.getByRole("textbox", { name: "Variant's name" })).toHaveCount(2);
 });

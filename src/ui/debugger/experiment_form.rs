@@ -15,15 +15,18 @@ pub fn view(app: App) -> AnyView {
     let number = move |label, key| checked(app, Field { when_done: true, ..Field::new(label) }, key);
     let variants = move || app.work.read().lab.variant.len();
     let checks = move || {
-        let remove =
-            move |position| button("Remove", "quiet", move || app.edit(|work| drop(work.lab.check.remove(position))));
+        let remove = move |position| remove_button(move || app.edit(|work| drop(work.lab.check.remove(position))));
         all(app.work.read().lab.check.iter().enumerate().map(|(position, check)| {
             group("head", [span("", &format!("Passes if {}", describe(check))), remove(position)])
         }))
     };
-    let (editor, typed) =
-        app.work.with(|work| (RwSignal::new(QuestionEditor::new(&work.lab)), QuestionEditor::text(&work.lab)));
-    let set_questions = move |typed: String| app.edit(|work| editor.write().apply(&mut work.lab, &typed));
+    let (editor, typed) = app
+        .work
+        .with(|work| (RwSignal::new(QuestionEditor::new(&work.lab)), RwSignal::new(QuestionEditor::text(&work.lab))));
+    let set_questions = move |text: String| {
+        app.edit(|work| editor.write().apply(&mut work.lab, &text));
+        typed.set(text);
+    };
     let dropped = move || match editor.read().dropped_checks(&app.work.read().lab) {
         0 => nothing(),
         number => paragraph(
@@ -37,7 +40,7 @@ pub fn view(app: App) -> AnyView {
     group(
         "stack",
         [
-            questions.view(move || typed.clone(), set_questions),
+            questions.view(move || typed.get(), set_questions),
             announced(live(dropped)),
             group("pairs", [number("Repeats", "repeats"), number("Runs at a time", "concurrency")]),
             paragraph("title", "Variants"),
@@ -51,6 +54,16 @@ pub fn view(app: App) -> AnyView {
             more("Add a check", move || new_check(app)),
         ],
     )
+}
+
+/// The next entry's button moves under the pointer, and must not take the second half of a double click.
+fn remove_button(remove: impl Fn() + 'static) -> AnyView {
+    let press = move |event: web_sys::MouseEvent| {
+        if event.detail() < 2 {
+            remove();
+        }
+    };
+    view! { <button type="button" class="quiet" on:click=press>"Remove"</button> }.into_any()
 }
 
 fn variant(app: App, position: usize) -> AnyView {
@@ -107,10 +120,7 @@ fn variant(app: App, position: usize) -> AnyView {
             live(differences),
             group(
                 "head",
-                [
-                    live(tools),
-                    button("Remove", "quiet", move || app.edit(|work| drop(work.lab.variant.remove(position)))),
-                ],
+                [live(tools), remove_button(move || app.edit(|work| drop(work.lab.variant.remove(position))))],
             ),
         ],
     )

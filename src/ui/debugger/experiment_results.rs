@@ -29,11 +29,11 @@ pub fn view(app: App) -> AnyView {
     };
     Effect::new(move |_: Option<()>| is_idle().then(refresh).unwrap_or(()));
     let earlier = move || {
-        let choices = saved
-            .read()
-            .iter()
-            .map(|own| (own.id.clone(), format!("{} · {}", time::moment(own.started), count(own.trials.len(), "run"))))
-            .collect();
+        // Two that began in the same minute differ only by their number.
+        let choice = |(own, number): (&Experiment, usize)| {
+            (own.id.clone(), format!("{number}. {} · {}", time::moment(own.started), count(own.trials.len(), "run")))
+        };
+        let choices = saved.read().iter().zip((1..=saved.read().len()).rev()).map(choice).collect();
         let choose = move |id: String| {
             saved.read().iter().find(|own| own.id == id).map_or((), |own| experiment.set(own.clone()))
         };
