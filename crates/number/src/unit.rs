@@ -1,7 +1,8 @@
 //! The units that may stand beside a number.
 
 /// Words that count things. Those that as often name a group, such as 대 in 20대, are left out.
-const COUNTERS: [&str; 12] = ["개", "명", "건", "점", "잔", "병", "마리", "가구", "박스", "세", "살", "pcs"];
+const COUNTERS: [&str; 15] =
+    ["개", "명", "건", "점", "권", "곳", "개소", "잔", "병", "마리", "가구", "박스", "세", "살", "pcs"];
 const MEASURES: [&str; 22] = [
     "%", "%p", "kg", "g", "mg", "㎏", "톤", "km", "m", "cm", "mm", "㎞", "㎡", "평", "L", "ml", "mL", "℃", "°C",
     "kcal", "kWh", "시간",

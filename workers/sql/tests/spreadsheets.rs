@@ -54,6 +54,11 @@ fn numbers_keep_their_value_whatever_is_written_around_them() {
             "\"#DIV/0!\" on line 3",
         ),
         (&["1,2", "1,2,4", "3"], json!(["1,2", "1,2,4", "3"]), "kept as text"),
+        (&["1,200권", "30권"], json!([1200, 30]), "is in 권"),
+        (&["900대", "1,200대"], json!(["900대", "1,200대"]), "\"1,200대\" on line 3 is not a number"),
+        (&["10.85M", "980.5K"], json!(["10.85M", "980.5K"]), "\"10.85M\" on line 2 is not a number"),
+        (&["03.01", "03.10"], json!(["03.01", "03.10"]), "dates with no year"),
+        (&["10.01", "10.10"], json!([10.01, 10.1]), ""),
         (&["1조", "2조"], json!(["1조", "2조"]), ""),
         (&["20대", "30대"], json!(["20대", "30대"]), ""),
         (&["101", "102", "103A"], json!(["101", "102", "103A"]), "kept as text, because \"103A\" on line 4"),
@@ -110,6 +115,7 @@ fn dates_months_and_times_are_stored_so_that_they_sort() {
             &["오후 3:05", "오전 9:00", "오후 12시 10분", "9:30", "1:02:03 PM"],
             json!(["15:05", "09:00", "12:10", "09:30", "13:02:03"]),
         ),
+        ("이용일", &["10.01", "10.10"], json!(["10.01", "10.10"])),
         ("lap", &["3:05", "4:10", "45:30"], json!(["3:05", "4:10", "45:30"])),
         ("시점", &["2024.09", "2024.1", "2024.11"], json!(["2024-09", "2024-10", "2024-11"])),
         ("시점", &["2024.1", "2024.2", "2024.10"], json!(["2024-01", "2024-02", "2024-10"])),
@@ -187,4 +193,10 @@ fn names_and_cells_that_macos_stores_in_pieces_match_a_typed_query() {
     let pieces = "\u{1109}\u{1165}\u{110b}\u{116e}\u{11af}";
     let mut database = open(&[(&format!("{pieces}.csv"), format!("{pieces},n\n{pieces},4").as_bytes())]).unwrap();
     assert_eq!(rows(&mut database, "SELECT n FROM 서울 WHERE 서울 = '서울'"), json!([[4]]));
+}
+
+#[test]
+fn a_cell_that_is_wrapped_for_a_spreadsheet_is_read_as_it_shows() {
+    let text = "code,n,f\n=\"007\",=\"4500\",=A1\n\"=\"\"012\"\"\",=\"5500\",=\"a\"&\"b\"";
+    assert_eq!(ask(text, "SELECT * FROM t").0, json!([["007", 4500, "=A1"], ["012", 5500, "=\"a\"&\"b\""]]));
 }

@@ -20,6 +20,9 @@ fn a_total_is_left_out_wherever_it_stands_and_whatever_it_is_called() {
         "합계(원)",
         "1분기 합계",
         "지점합계",
+        "총 합계 3건",
+        "총 3건",
+        "총 매출",
         "TOTAL",
         "Total:",
         "Grand Total",
@@ -75,6 +78,12 @@ fn tables_as_spreadsheets_and_statistics_offices_lay_them_out() {
         ("Row Labels,n\nEast,30\nPen,10\nInk,20\nWest,7\nPen,7\nGrand Total,37", 3, 37),
         ("지역,n\n전국,950\n서울,900\n종로,200\n중구,700\n세종특별자치시,50\n세종시,50", 3, 950),
         ("a,n,remark\nx,10,\ny,20,\n합계,30,\nz,5,평균 이하", 3, 35),
+        (
+            "날짜,가맹점,n\n2025-03-01,카페,5600\n2025-03-10,가구,120000\n2025-03-20,마트,45000\n,일시불 소계 2건,50600\n,할부 소계 1건,120000\n,총 합계 3건,170600",
+            3,
+            170600,
+        ),
+        ("적요,n\n회비,1000\n간식,500\n월계,1500\n누계,1500\n회비,700\n책,90\n월계,790\n누계,2290", 4, 2290),
         ("year,n\n2023,10\n2024,20\n,30", 2, 30),
     ] {
         let (rows, notes) = ask(text, "SELECT count(*), sum(n) FROM t");
@@ -92,6 +101,7 @@ fn data_that_only_looks_like_a_total_is_kept() {
         ("a,n\nx,0\ny,0\nz,0", false),
         ("name,n\nKim,80\nMax,70\nMin,90\nLee,60", false),
         ("product,n\nSoap,4\nTotal Care Shampoo,9\n시계,13\n기계,26", false),
+        ("역,n\n석계,900\n월계,400\n녹천,300", true),
         ("name,rating,n\nAnn,Good,80\nBob,Poor,90\nCy,Average,85", false),
         ("name,n\nKim,80\nLee,60\nSum,70", true),
         ("id,name,n\n1,Kim,80\n2,Lee,90\n3,Sum,70", true),

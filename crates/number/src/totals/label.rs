@@ -39,7 +39,7 @@ const WORDS: [(Operation, Strength, &[&str]); 8] = [
         &["합계", "소계", "총계", "총합", "총합계", "누계", "合計", "小計", "合计", "grandtotal", "subtotal"],
     ),
     (Sum, Likely, &["total", "totals", "계", "計", "총액", "총점", "gesamt", "summe"]),
-    (Sum, Possible, &["sum", "all", "overall", "합", "전체", "전국", "요약"]),
+    (Sum, Possible, &["sum", "all", "overall", "합", "총", "월계", "전체", "전국", "요약"]),
     (Mean, Certain, &["평균", "전체평균", "平均", "grandaverage"]),
     (Mean, Likely, &["average", "averages", "avg", "mean"]),
     (Other, Certain, &["최댓값", "최솟값", "최대값", "최소값", "최고점", "최저점", "중앙값", "표준편차"]),
@@ -57,12 +57,20 @@ pub fn read(cell: &str) -> Option<Label> {
     // "합계(원)" has a remark after it, and "(합계)" is the word itself.
     let cell = cell.trim_start_matches(|c| !is_in_word(c));
     let cell = cell.split('(').next().unwrap_or(cell);
+    let cell = without_count(cell);
     let mut words = cell.split(|c| !is_in_word(c)).filter(|word| !word.is_empty());
     let first = words.next()?;
     let Some(last) = words.next_back() else { return find(first).or_else(|| by_ending(first)) };
     let mut joined = String::with_capacity(cell.len());
     joined.extend(cell.chars().filter(|c| is_in_word(*c)));
     find(&joined).or_else(|| in_phrase(last, Possible)).or_else(|| in_phrase(first, Faint)).or_else(|| by_ending(last))
+}
+
+/// A statement says how many rows its total has, as in "총 합계 4건".
+fn without_count(cell: &str) -> &str {
+    let Some(counted) = cell.trim_end().strip_suffix(['건', '명', '개']) else { return cell };
+    let label = counted.trim_end_matches(|c: char| c.is_ascii_digit() || c == ',' || c == ' ');
+    if counted[label.len()..].contains(|c: char| c.is_ascii_digit()) { label } else { cell }
 }
 
 /// Looking Hangul up in Unicode's tables would take a tenth of an import's time.

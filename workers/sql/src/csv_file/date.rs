@@ -60,6 +60,12 @@ pub fn is_date(cell: &str) -> bool {
     !could_be_version(cell) && readings(cell).iter().any(Option::is_some)
 }
 
+/// Such as 03.10, as a card statement writes the tenth of March.
+pub fn is_month_and_day(cell: &str) -> bool {
+    let Some((month, 2, rest)) = digits(cell) else { return false };
+    matches!(rest.strip_prefix('.').and_then(digits), Some((1..=31, 2, ""))) && (1..=12).contains(&month)
+}
+
 /// The leading digits as a number, how many they are, and the rest.
 fn digits(text: &str) -> Option<(u32, usize, &str)> {
     let length = text.bytes().take_while(u8::is_ascii_digit).count();

@@ -1,7 +1,8 @@
 //! The numbers of a column: their spelling, units and signs.
 
-use super::cell::quoted;
+use super::cell::{is_number, quoted};
 use super::column::{Decision, Habits};
+use super::date;
 use super::kind::{Kind, Part};
 use super::readings::{Readings, Sample};
 use glassloop_number::{Figure, Number};
@@ -14,6 +15,11 @@ pub struct Figures {
     is_real: [bool; 2],
     /// A spreadsheet counts days from 1900, and an unformatted date shows that count.
     is_unlike_serials: bool,
+    /// Whether any is unlike the day 03.10, and whether any starts with a zero as that does.
+    is_unlike_days: bool,
+    has_padded_day: bool,
+    /// The first with a unit that is not known, as in 1,200대 or 10.5M.
+    unread: Option<Sample>,
     /// The first that SQLite would misread as text, as it takes 1 for "1,200".
     formatted: Option<Sample>,
     /// A cell such as 103A, among which the numbers are names too.
@@ -37,6 +43,9 @@ impl Figures {
             if cell.bytes().any(|byte| byte.is_ascii_digit()) {
                 self.has_code |= cell.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
                 self.has_list |= cell.split(',').all(|item| item.trim().parse::<u8>().is_ok());
+                if self.unread.is_none() && is_amount_with_word(cell) {
+                    Sample::keep(&mut self.unread, line, cell);
+                }
             }
             return;
         };
@@ -44,6 +53,8 @@ impl Figures {
             *is_real |= matches!(number, Some(Number::Real(_)));
         }
         self.is_unlike_serials |= !(20_000.0..70_000.0).contains(&figure.number.as_f64());
+        self.is_unlike_days = self.is_unlike_days || !date::is_month_and_day(cell);
+        self.has_padded_day |= !self.is_unlike_days && cell.starts_with('0');
         if self.formatted.is_none()
             && !cell.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-' | b'+' | b'e' | b'E'))
         {
@@ -79,6 +90,10 @@ impl Figures {
         note: &mut dyn FnMut(&str, String),
     ) -> Decision {
         let (name, best) = (quoted(name), self.readings.best());
+        if !self.is_unlike_days && (self.has_padded_day || is_named_date) {
+            note("days", format!("Column {name} is kept as text, because it seems to hold dates with no year."));
+            return Decision::TEXT;
+        }
         let known = if best.len() == 1 { Some(best[0]) } else { habits.numbers };
         let spelling = known.unwrap_or(DECIMAL_POINT);
         // Beside ▼ or a minus, △ is a rise. As the only sign among plain numbers, ▲ is a minus.
@@ -135,7 +150,7 @@ impl Figures {
     /// Says so if a column of text has numbers that could be taken for its values.
     pub fn warn_of_text(&self, name: &str, is_id: bool, note: &mut dyn FnMut(&str, String)) {
         let stray = self.readings.first_misfit(self.readings.best()[0]);
-        match (stray, &self.formatted) {
+        match (stray, self.formatted.as_ref().or(self.unread.as_ref())) {
             (Some(Sample { line, cell }), _) if self.readings.is_majority() && !is_id => note(
                 "codes",
                 format!(
@@ -153,4 +168,10 @@ impl Figures {
             _ => {}
         }
     }
+}
+
+/// A number with a separator in it, and then one word.
+fn is_amount_with_word(cell: &str) -> bool {
+    let amount = cell.trim_end_matches(char::is_alphabetic);
+    amount.len() < cell.len() && amount.contains([',', '.']) && is_number(amount.trim_end())
 }

@@ -36,11 +36,20 @@ pub fn scan(text: &str, delimiter: u8, visit: &mut Visit) -> Result<(), String> 
         if end == bytes.len() && cells.as_slice().trim_end().contains('\n') && is_open() {
             return Err(format!("Line {line} opens a quote that is never closed."));
         }
+        if cells.as_slice().contains("=\"") {
+            cells = cells.iter().map(without_formula).collect();
+        }
         if filled(&cells).next().is_some() && !visit(line, start, &cells)? {
             break;
         }
     }
     Ok(())
+}
+
+/// Shops and banks write ="0123" so that a spreadsheet shows 0123 and keeps the zero.
+fn without_formula(cell: &str) -> &str {
+    let inner = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+    inner.filter(|inner| !inner.contains('"')).unwrap_or(cell)
 }
 
 pub fn filled(cells: &StringRecord) -> impl Iterator<Item = &str> {
