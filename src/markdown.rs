@@ -22,7 +22,12 @@ pub fn to_html(text: &str) -> String {
 }
 
 pub fn render(text: &str, extras: Option<&Extras>) -> String {
-    let text = &glued(&crate::toml_file::clean(text));
+    let mut text = glued(&crate::toml_file::clean(text));
+    if extras.is_none() {
+        // A line such as "[Answer]: 42" would define a link, and show nothing.
+        text = text.replace("]:", &format!("]{GLUE}:"));
+    }
+    let text = &text;
     let mut address_bytes = 0;
     // For each open tag, what to write when it closes.
     let mut closers: Vec<Option<Event>> = Vec::new();
@@ -92,7 +97,9 @@ fn glued(text: &str) -> String {
             output.push(GLUE);
         }
         // A single asterisk there is a product, as in 가격*(1+세율).
-        let opens = is_marker && is_double && output.ends_with(is_east_asian) && after.starts_with(is_sign);
+        // No phrase starts with a comma, but a hidden name can end before one, as in 김**, 이**.
+        let starts_phrase = after.starts_with(is_sign) && !after.starts_with([',', '.', ')', '/']);
+        let opens = is_marker && is_double && output.ends_with(is_east_asian) && starts_phrase;
         output.push_str(run);
         if opens || first.is_ascii_digit() && starts_date(run, after) {
             output.push(GLUE);
@@ -134,11 +141,12 @@ fn rewrite<'a>(
     extras: Option<&Extras>,
 ) -> Option<(Event<'a>, Event<'a>)> {
     let follows_operand = before.trim_end_matches(GLUE).ends_with(|last: char| last.is_ascii_digit() || last == ')');
+    let is_in_word = before.trim_end_matches(GLUE).ends_with(char::is_alphabetic) && !source.starts_with("**");
     let resolve = |url: &str, is_image| (extras?.resolve)(&url.replace(GLUE, ""), is_image).map(CowStr::from);
     let as_text = |marker: &'static str| Some((Event::Text(marker.into()), Event::Text(marker.into())));
     let tag = match tag {
-        // 2*3*4 is a product, and must not read as 234.
-        Tag::Emphasis if follows_operand => return as_text("*"),
+        // 2*3*4 is a product, and must not read as 234. So is price*count*2, and 김*수 hides a letter of a name.
+        Tag::Emphasis if follows_operand || is_in_word => return as_text("*"),
         Tag::Strong if follows_operand => return as_text("**"),
         // One tilde means "about" or a range.
         Tag::Strikethrough if !source.starts_with("~~") => return as_text("~"),

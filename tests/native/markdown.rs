@@ -80,3 +80,18 @@ fn a_small_text_gives_a_small_page() {
     assert_eq!(to_html(&table(&"|b".repeat(500), 20)).matches("<td>").count(), 10_000);
     assert_eq!(to_html("|a|b|c|\n|-|-|-|\n|1|\n|2|").matches("<td>").count(), 6);
 }
+
+#[test]
+fn products_hidden_names_and_labelled_lines_lose_nothing() {
+    for text in [
+        "단가*수량은 1,000원*3개",
+        "SUM(price*count*2)",
+        "김*수, 이*희",
+        "홍**, 박**",
+        "[답]: 42",
+        "[출처]: https://a.example/b",
+    ] {
+        assert_eq!(to_html(text), format!("<p>{text}</p>\n"));
+    }
+    assert_eq!(to_html("값은***중요***"), "<p>값은<em><strong>중요</strong></em></p>\n");
+}

@@ -37,7 +37,9 @@ pub fn read(text: &str, mut range: Range<usize>, scale: &str) -> Option<Mention>
         .strip_suffix(['-', '−', '–'])
         .filter(|rest| !rest.ends_with(|last: char| last.is_alphanumeric() || last == ')'));
     let unsigned = by_sign.unwrap_or(unsigned);
-    let by_word = MINUS.iter().find_map(|word| unsigned.trim_end_matches(' ').strip_suffix(word));
+    // "약" is "about", and stands between the word and its number.
+    let lead = unsigned.trim_end_matches([' ', '약']);
+    let by_word = MINUS.iter().find_map(|word| lead.strip_suffix(word));
     if let Some(rest) = by_word.or(by_sign) {
         range.start = rest.len();
         value = -value;
