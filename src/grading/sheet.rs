@@ -107,7 +107,9 @@ impl Row {
     }
 
     pub fn student_id(&self) -> String {
-        excerpt(self.answers[STUDENT_ID].plain().trim(), 100)
+        // An LMS would not find an id in full-width digits.
+        let typed = self.answers[STUDENT_ID].plain();
+        excerpt(glassloop_number::narrowed(&typed).unwrap_or(typed).trim(), 100)
     }
 
     /// The name, or else the file's.

@@ -104,7 +104,9 @@ fn targets(columns: &[Column], first: &[String], left: usize) -> Result<(Vec<Opt
     };
     let by_name: Vec<Option<usize>> = first.iter().map(named).collect();
     let is_unique = |at: usize| by_name[at].is_none() || !by_name[..at].contains(&by_name[at]);
-    let is_all_words = !first.iter().any(|cell| is_figure(cell))
+    let is_year_column = |cell: &String| cell.len() == 4 && names.contains(cell);
+    // A year is a figure, unless it is the name of a column.
+    let is_all_words = !first.iter().any(|cell| is_figure(cell) && !is_year_column(cell))
         && first
             .iter()
             .any(|cell| cell.contains(char::is_alphabetic) && !["n/a", "null"].contains(&&*cell.to_lowercase()));

@@ -190,3 +190,18 @@ fn cells_follow_a_column_that_is_renamed_moved_or_removed() {
     let stored = json::parse(r#"[{"Feb": "7", "Name": "Pots", "January": "1"}]"#).unwrap();
     assert_eq!(answer::rows(&columns(), &stored), [["Pots", "1", "7"]]);
 }
+
+#[test]
+fn a_header_of_years_is_no_row_of_data() {
+    let columns = ["지역", "2023", "2024"].map(|name| Column { name: name.into(), is_number: name != "지역" });
+    for text in ["지역\t2023\t2024\n서울\t5\t7", "시도별\t2023\t2024\n서울\t5\t7", "지역\t2024\t2023\n서울\t7\t5"]
+    {
+        let table = paste::into_table(&columns, &Value::Null, (0, 0), text).unwrap();
+        assert_eq!(answer::rows(&columns, &table), [["서울", "5", "7"]], "{text}");
+    }
+}
+
+#[test]
+fn full_width_letters_and_digits_are_the_same_answer() {
+    assert!(answer::matches("Ａ１반", &"a1반".into(), 0.0));
+}

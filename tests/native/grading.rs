@@ -331,3 +331,12 @@ fn a_real_result_that_was_added_by_hand_is_no_edit() {
     run.result(1, 0, Author::Person, ToolResult::from_json(RESULT));
     assert!(!Row::of("file", &submission("1", "a\t1", run), &lesson()).has(audit::Concern::Edited));
 }
+
+#[test]
+fn an_id_in_full_width_digits_is_the_same_student() {
+    let row = |id, saved| Row::of("file", &Submission { saved, ..honest(id, saved) }, &lesson());
+    let mut rows = [row("２０２５", 1), row("2025", 2)];
+    sheet::flag_twins(&mut rows);
+    assert_eq!(rows[0].student_id(), "2025");
+    assert_eq!(rows.each_ref().map(|row| row.has(audit::Concern::Resubmitted)), [true, false]);
+}

@@ -149,6 +149,7 @@ pub fn is_right(question: &Question, answer: &Value) -> Option<bool> {
 pub fn comparable(text: &str) -> String {
     // An accent, or a Korean syllable, can be one character or several.
     let text: String = text.nfc().collect();
+    let text = glassloop_number::narrowed(&text).unwrap_or(text);
     text.replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
