@@ -22,6 +22,7 @@ fn messages_open_from_json_and_as_a_notebook_prints_them() {
     for (text, cause) in [
         ("hello", "no list"),
         ("[1]", "Message 1 needs"),
+        ("[{'role': 'user', 'parts': [{'text': 'Go.'}]}]", "Message 1 has no text"),
         (&printed.replace("'tool_call_id': 'a', ", ""), "no waiting call has"),
         ("[{'role': x}]", "neither JSON"),
     ] {

@@ -116,3 +116,9 @@ print(quote([]))`;
   const results = [1, 3].map((turn) => JSON.parse(model.requests[turn].body.messages.at(-1).content));
   expect(results).toEqual(Array(2).fill({ "2027-01-02": [{ size: "s" }, "SMALL", { pens: 3 }] }));
 });
+
+test("an export prints its answer where the output's encoding lacks a character", async ({ app, model }) => {
+  model.replies = [whole("Sunny 😀")];
+  await app.openLab(`prompt = "Weather?"\n${model.toml()}`);
+  expect(await runExport(app, "Python", { PYTHONIOENCODING: "cp949" })).toContain("Sunny \\U0001f600");
+});

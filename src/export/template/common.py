@@ -1,10 +1,16 @@
 """What every piece uses."""
 
+import io
 import json
+import sys
 from decimal import Decimal
 from typing import Any
 
 Json = dict[str, Any]
+
+# On Windows, output to a file or an editor has the system's encoding, in which an emoji would end the script.
+if isinstance(sys.stdout, io.TextIOWrapper):
+    sys.stdout.reconfigure(errors="backslashreplace")
 
 
 class ToolError(Exception):

@@ -38,6 +38,9 @@ impl Run {
         if let Some(position) = list.iter().position(|message| !roles.contains(&message["role"].text())) {
             return Err(format!("Message {} needs one of the roles {}.", position + 1, roles.join(", ")));
         }
+        if let Some(position) = list.iter().position(|message| message["role"] == "user" && message["content"] == "") {
+            return Err(format!("Message {} has no text in \"content\".", position + 1));
+        }
         let is_system = |message: &Value| roles[..2].contains(&message["role"].text());
         if list.iter().skip_while(|message| is_system(message)).any(is_system) {
             return Err("A system message comes in the middle. The timeline can show one only at the start.".into());
