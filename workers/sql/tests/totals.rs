@@ -22,6 +22,7 @@ fn a_total_is_left_out_wherever_it_stands_and_whatever_it_is_called() {
         "지점합계",
         "총 합계 3건",
         "총 3건",
+        "2025년 3월 1일부터 3월 31일까지의 모든 거래 합계",
         "총 매출",
         "TOTAL",
         "Total:",
@@ -152,5 +153,17 @@ fn any_table_with_subtotals_sums_to_its_own_rows() {
         }
         let text = format!("a,b,n\n{}", place(format!("총계,,{sum}\n"), body));
         assert_eq!(ask(&text, "SELECT count(*), sum(n) FROM t").0, json!([[count, sum]]), "{text}");
+    }
+}
+
+#[test]
+fn a_few_rows_below_the_total_are_kept_and_named() {
+    let top = "이름,n\n김,80\n이,95\n합계,175\n";
+    let (rows, notes) = ask(&format!("{top}평균,87.5\n응시자 수,2\n합격률,50"), "SELECT count(*) FROM t");
+    assert_eq!(rows, json!([[4]]));
+    assert!(notes.contains("Lines 6 (\"응시자 수\") and 7 (\"합격률\") are kept, but may be"), "{notes}");
+    for more in ["부가세,17\n총계,192", "박,60\n최,71\n합계,131", "a,1\nb,5\nc,9\nd,2\ne,4\nf,8"] {
+        let (_, notes) = ask(&format!("{top}{more}"), "SELECT 1");
+        assert!(!notes.contains("kept"), "{notes}");
     }
 }

@@ -48,11 +48,12 @@ const WORDS: [(Operation, Strength, &[&str]); 8] = [
 ];
 /// Korean joins these to what they sum up, as in 서울소계.
 const ENDINGS: [&str; 4] = ["합계", "소계", "총계", "평균"];
+/// In bytes. Of a longer cell only the ending is read.
 const LONGEST: usize = 48;
 
 pub fn read(cell: &str) -> Option<Label> {
     if cell.len() > LONGEST {
-        return None;
+        return by_ending(cell);
     }
     // "합계(원)" has a remark after it, and "(합계)" is the word itself.
     let cell = cell.trim_start_matches(|c| !is_in_word(c));

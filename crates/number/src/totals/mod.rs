@@ -16,6 +16,8 @@ use unmarked::Unmarked;
 
 /// Bounds the memory for one label's rows. Past it, they are all kept and reported as unsure.
 const MOST_CELLS: usize = 1_000_000;
+/// Up to this many rows below a table's total may be further summaries, such as a head count.
+const MOST_AFTERTHOUGHTS: usize = 5;
 
 #[derive(Clone, Copy)]
 pub enum Cell<'a> {
@@ -75,6 +77,10 @@ pub struct Totals {
     suspects: Vec<Suspect>,
     sizes: BTreeMap<Group, usize>,
     unmarked: [Unmarked; 4],
+    /// The first few ordinary rows since the latest total of everything above it, with their names.
+    below_total: Vec<(u64, String)>,
+    /// That total's position among the suspects, until too many rows have followed it.
+    open_total: Option<usize>,
     /// The present row's, kept to spare an allocation for each row.
     figures: Figures,
 }
@@ -92,6 +98,8 @@ impl Totals {
             suspects: Vec::new(),
             sizes: BTreeMap::new(),
             unmarked: Unmarked::of_each_kind(width),
+            below_total: Vec::new(),
+            open_total: None,
             figures: Vec::new(),
         }
     }
@@ -125,7 +133,16 @@ impl Totals {
                 is_alone: texts().count() <= 1,
                 has_text: cells.iter().map(|cell| matches!(cell, Cell::Text(_))).collect(),
             });
+            if self.suspects.last().is_some_and(Suspect::sums_all_above) {
+                self.open_total = Some(self.suspects.len() - 1);
+                self.below_total.clear();
+            }
             return true;
+        }
+        if self.below_total.len() == MOST_AFTERTHOUGHTS {
+            self.open_total = None;
+        } else if self.open_total.is_some() && self.figures.iter().any(Option::is_some) {
+            self.below_total.push((row, name.unwrap_or("").into()));
         }
         self.ordinary.add(&self.figures);
         for unmarked in &mut self.unmarked {
@@ -158,6 +175,17 @@ impl Totals {
     pub fn finish(self) -> Vec<Finding> {
         let (verdicts, subtotals) = judge::verdicts(&self);
         let mut findings = Vec::new();
+        // One of several rows with its label is only the first group's total.
+        if self.open_total.is_some_and(|at| self.sizes[&self.suspects[at].group] == 1) {
+            for (row, name) in &self.below_total {
+                findings.push(Finding {
+                    row: *row,
+                    name: name.clone(),
+                    verdict: Verdict::Unsure,
+                    is_called_total: false,
+                });
+            }
+        }
         for (suspect, verdict) in self.suspects.iter().zip(verdicts) {
             let (row, is_called_total) = (suspect.row, suspect.strength() >= Strength::Likely);
             findings.extend(verdict.map(|verdict| Finding {
@@ -181,6 +209,11 @@ impl Totals {
 }
 
 impl Suspect {
+    fn sums_all_above(&self) -> bool {
+        let is_total = self.strength() >= Strength::Likely && self.operation() == label::Operation::Sum;
+        is_total && self.above.rows > 1 && self.above.sums_agree(&self.figures, true).largest > 0.0
+    }
+
     fn strength(&self) -> Strength {
         self.group.map_or(Strength::Faint, |(_, label)| label.strength)
     }

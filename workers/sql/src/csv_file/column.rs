@@ -205,7 +205,10 @@ impl Column {
             );
             return Decision::TEXT;
         }
-        let kind = Kind::Date { spelling: likely[0] };
+        let lower = self.name.to_lowercase();
+        let is_birth =
+            ["dob", "생일"].contains(&&*lower) || ["생년", "출생", "birth"].iter().any(|word| lower.contains(word));
+        let kind = Kind::Date { spelling: likely[0], is_birth };
         if let Some(Sample { cell, .. }) = self.dates.dispute(&fitting) {
             let order = order(likely[0]);
             note(order, format!("Column {name} is read {order}: {} is {}.", quoted(cell), kind.spell(cell)));

@@ -30,6 +30,17 @@ const WEEKDAYS: [char; 7] = ['월', '화', '수', '목', '금', '토', '일'];
 #[derive(Clone, Copy, PartialEq)]
 pub struct Moment(pub NaiveDate, Option<NaiveTime>);
 
+impl Moment {
+    /// Someone born in "45" was born in 1945.
+    pub fn as_birth(self, cell: &str) -> Self {
+        let year = self.0.year();
+        if year < 2030 || cell.contains(&year.to_string()) {
+            return self;
+        }
+        Self(self.0.with_year(year - 100).unwrap_or(self.0), self.1)
+    }
+}
+
 impl fmt::Display for Moment {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self.1 {

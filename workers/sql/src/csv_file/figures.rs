@@ -170,8 +170,8 @@ impl Figures {
     }
 }
 
-/// A number with a separator in it, and then one word.
+/// A number with a separator in it, and then one word or a mark such as "p)".
 fn is_amount_with_word(cell: &str) -> bool {
-    let amount = cell.trim_end_matches(char::is_alphabetic);
+    let amount = cell.trim_end_matches(')').trim_end_matches(char::is_alphabetic);
     amount.len() < cell.len() && amount.contains([',', '.']) && is_number(amount.trim_end())
 }

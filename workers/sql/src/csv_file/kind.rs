@@ -18,6 +18,7 @@ pub enum Kind {
     },
     Date {
         spelling: usize,
+        is_birth: bool,
     },
     Month {
         spelling: usize,
@@ -79,7 +80,10 @@ impl Kind {
                 Some(Number::Real(real)) => Value::Real(real),
                 None => Value::Null,
             },
-            Self::Date { spelling } => date::readings(cell)[spelling].map(|moment| moment.to_string()).into(),
+            Self::Date { spelling, is_birth } => {
+                let moment = date::readings(cell)[spelling];
+                moment.map(|own| if is_birth { own.as_birth(cell) } else { own }.to_string()).into()
+            }
             Self::Month { spelling } => date::month_readings(cell)[spelling].take().into(),
             Self::Time => date::time_of_day(cell).into(),
         }
