@@ -23,7 +23,8 @@ pub struct Frame {
     pub position: u32,
     /// How many frames that page has, of any site.
     pub frames: u32,
-    /// How many of those before it show the same file under the same name. One that has not loaded is not counted.
+    /// How many of those show the same file under the same name, this one included. One that has not loaded is unseen.
+    pub twins: u32,
     pub twins_before: u32,
 }
 
@@ -51,22 +52,26 @@ impl Embed {
         match (self.frame, record.frame) {
             (None, None) => has_my_name,
             (None, Some(_)) => has_my_name && !self.name.is_empty(),
-            (Some(now), Some(then)) if now.frames == then.frames => has_my_name && now.position == then.position,
-            // Frames have been added or removed, so positions say nothing.
-            (Some(now), Some(then)) => has_my_name && now.twins_before == then.twins_before,
+            (Some(now), Some(then)) => {
+                // The order among twins outlasts other frames coming and going. But a slide's twins load one at a time.
+                let goes_by_order = now.frames != then.frames || now.twins > 1 && now.twins == then.twins;
+                let is_here =
+                    if goes_by_order { now.twins_before == then.twins_before } else { now.position == then.position };
+                has_my_name && is_here
+            }
             // A record with no frame has an unnamed embed's position in place of a name.
             (Some(now), None) if self.name.is_empty() => record.work.embed == format!("frame {}", now.position),
             (Some(now), None) => has_my_name && now.twins_before == 0,
         }
     }
 
-    /// Whether an embed with no work of its own starts from a copy of this: what was done under its name in another
-    /// position, or, if it has no name, outside any embed.
+    /// Whether an embed with no work of its own starts from a copy of this: what was done in another position, from
+    /// which it may have been moved, or, if it has no name, outside any embed.
     pub fn inherits(&self, record: &Record) -> bool {
         match (self.frame, record.frame) {
             _ if record.work.embed != self.name => false,
             (Some(_), None) => self.name.is_empty(),
-            (Some(now), Some(then)) => !self.name.is_empty() && now.twins_before == then.twins_before,
+            (Some(now), Some(then)) => now.twins_before == then.twins_before,
             (None, _) => false,
         }
     }

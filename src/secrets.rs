@@ -2,6 +2,8 @@
 
 use crate::protocol::Key;
 
+pub const KEY_REMOVED: &str = "A key was in your text, so it is now stars. Keys go only in the API key field.";
+
 /// How providers begin their keys.
 const PREFIXES: [&str; 7] = ["sk-", "AIza", "gsk_", "tvly-", "hf_", "up_", "xai-"];
 /// A key has this many letters and digits in a row, which a name such as "sk-hynix-2024-report" has not.
@@ -13,6 +15,7 @@ pub struct Secrets {
     noticed: Vec<String>,
     /// What only looks like a key, because an author published it in a lab.
     published: Vec<String>,
+    model_names: Vec<String>,
 }
 
 impl Secrets {
@@ -29,6 +32,13 @@ impl Secrets {
         }
     }
 
+    /// A model's name that is pasted into the key's field stays a name. A key in the model's field stays a key.
+    pub fn allow_model_name(&mut self, name: &str) {
+        if !has_random_run(name) && !self.model_names.iter().any(|own| own == name) {
+            self.model_names.push(name.into());
+        }
+    }
+
     /// Takes a text that the person wrote, and remembers what looks like a key in it.
     pub fn notice(&mut self, text: &str) {
         for key in key_shapes(text) {
@@ -39,18 +49,15 @@ impl Secrets {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &String> {
-        self.entered.iter().chain(&self.noticed)
+        self.entered.iter().filter(|key| !self.model_names.contains(key)).chain(&self.noticed)
     }
 
     /// Puts stars in place of each key, and says whether there was one. JSON stays JSON.
     pub fn blank(&self, text: &mut String) -> bool {
         let mut found = false;
         for key in self.all() {
-            let mut from = 0;
-            while let Some(start) = text[from..].find(key.as_str()).map(|offset| from + offset) {
-                // To the end of the word, since a key that is being typed is known only by its start.
-                from = start + key.len() + word(&text[start + key.len()..]).len();
-                text.replace_range(start..from, &"*".repeat(from - start));
+            if text.contains(key) {
+                *text = text.replace(key, &"*".repeat(key.len()));
                 found = true;
             }
         }
@@ -63,12 +70,15 @@ fn word(text: &str) -> &str {
     &text[..end.unwrap_or(text.len())]
 }
 
-fn key_shapes(text: &str) -> Vec<&str> {
-    let is_random = |run: &str| {
+fn has_random_run(text: &str) -> bool {
+    text.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| {
         run.len() >= RANDOM_RUN
             && run.contains(|c: char| c.is_ascii_digit())
             && run.contains(|c: char| c.is_ascii_alphabetic())
-    };
+    })
+}
+
+fn key_shapes(text: &str) -> Vec<&str> {
     let mut keys = Vec::new();
     for prefix in PREFIXES {
         let mut from = 0;
@@ -79,7 +89,7 @@ fn key_shapes(text: &str) -> Vec<&str> {
             let starts_word = !before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_')
                 || before.ends_with("\\n")
                 || before.ends_with("\\t");
-            if starts_word && key.split(['-', '_']).any(is_random) {
+            if starts_word && has_random_run(key) {
                 keys.push(key);
             }
         }

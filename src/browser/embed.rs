@@ -58,8 +58,8 @@ fn frame_in(parent: Window) -> Frame {
     let sibling = |position| js_sys::Reflect::get_u32(&parent, position).unwrap_or_default();
     let position = (0..frames).find(|position| sibling(*position) == ***window()).unwrap_or(0);
     let own = what_it_shows(&window());
-    let twins = (0..position).filter(|earlier| what_it_shows(sibling(*earlier).unchecked_ref()) == own);
-    Frame { position, frames, twins_before: twins.count() as u32 }
+    let twins_before = |end| (0..end).filter(|at| what_it_shows(sibling(*at).unchecked_ref()) == own).count() as u32;
+    Frame { position, frames, twins: twins_before(frames), twins_before: twins_before(position) }
 }
 
 /// None for a frame of another origin.

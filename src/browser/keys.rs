@@ -6,6 +6,7 @@ use crate::on_demand;
 use crate::protocol::Key;
 use crate::secrets::Secrets;
 use futures::future::LocalBoxFuture;
+use gloo_events::EventListener;
 use leptos::prelude::*;
 use std::cell::RefCell;
 
@@ -41,6 +42,10 @@ pub fn allow(text: &str) {
     SECRETS.with_borrow_mut(|secrets| secrets.allow(text));
 }
 
+pub fn allow_model_name(name: &str) {
+    SECRETS.with_borrow_mut(|secrets| secrets.allow_model_name(name));
+}
+
 pub fn secrets() -> Vec<String> {
     SECRETS.with_borrow(|secrets| secrets.all().cloned().collect())
 }
@@ -53,6 +58,7 @@ impl Keys {
     pub fn load() -> Self {
         let keys = Self(RwSignal::new(remembered()));
         keys.note_secrets();
+        EventListener::new(&document(), "focusout", move |_| keys.settle()).forget();
         keys
     }
 
@@ -73,20 +79,32 @@ impl Keys {
     }
 
     pub fn set(self, url: &str, typed: &str) {
+        let is_pasted = untrack(|| self.typed(url)).len().abs_diff(typed.len()) != 1;
         self.0.update(|keys| keys.set(&origin_of(url), typed.into()));
-        self.note_secrets();
         if self.is_remembered(url) {
             self.remember(url, true);
         }
-        if Key::from_pasted(typed).is_secret() {
+        // The start of a key that is being typed may be an ordinary word, so that waits until its field is left.
+        if is_pasted {
+            self.settle();
+        }
+    }
+
+    /// Takes the keys as they now stand, and has any new one blanked in what was written before.
+    fn settle(self) {
+        let before = secrets();
+        self.note_secrets();
+        if secrets().iter().any(|key| !before.contains(key)) {
             changed().notify();
             wasm_bindgen_futures::spawn_local(blank_stored());
         }
     }
 
     fn note_secrets(self) {
-        let typed = self.0.read_untracked();
-        let entered = typed.fields().map(|(_, typed)| Key::from_pasted(typed.text()));
+        let Some(typed) = self.0.try_read_untracked() else { return };
+        // Another tab may have had one remembered.
+        let remembered = remembered();
+        let entered = typed.fields().chain(remembered.fields()).map(|(_, typed)| Key::from_pasted(typed.text()));
         SECRETS.with_borrow_mut(|secrets| secrets.set_entered(entered));
     }
 

@@ -3,7 +3,6 @@
 use super::{Block, Exercise, Kind, Lesson, NAME, Question, STUDENT_ID, answer};
 use crate::insight::experiment::Experiment;
 use crate::json::{Json, Value};
-use crate::lab::Lab;
 use crate::run::{Run, State};
 use crate::words::excerpt;
 use crate::work::Work;
@@ -101,8 +100,9 @@ fn in_lab(lesson: &Lesson, exercise: &Exercise, attempts: &dyn Attempts) -> Opti
 /// The change, if any, since which the run no longer shows the work that is handed in with it.
 fn outdated_by(exercise: &Exercise, work: &Work, run: &Run) -> Option<&'static str> {
     let (first, last, now) = (&run.rows().first()?.settings.lab, &run.settings().lab, &work.lab);
-    let sent = |lab: &Lab| (lab.system.clone(), lab.messages().map(String::from).collect::<Vec<_>>());
-    if !exercise.placeholders().is_empty() && sent(first) != sent(now) && sent(last) != sent(now) {
+    // A later request sends the system prompt anew, but not the prompt.
+    let is_reworded = !first.messages().eq(now.messages()) || last.system != now.system;
+    if is_reworded && !exercise.placeholders().is_empty() {
         return Some("ran before you changed an answer that it uses. Start a new conversation, and run it again.");
     }
     // A recording ran none of the student's code.

@@ -11,11 +11,11 @@ pub fn label(answers: &Value) -> String {
     }
 }
 
-/// By their ids, or else by their names. Where neither can be compared they count as one student.
+/// By their ids, or else by their names. Work with neither may be anybody's.
 pub fn is_another(here: &Value, incoming: &Value) -> bool {
     let both = |key: &str| {
         let [here, incoming] = [here, incoming].map(|answers| answer::comparable(answers[key].text()));
         (!here.is_empty() && !incoming.is_empty()).then_some(here != incoming)
     };
-    both(STUDENT_ID).or(both(NAME)).unwrap_or(false)
+    both(STUDENT_ID).or(both(NAME)).unwrap_or(!label(incoming).is_empty())
 }

@@ -21,6 +21,8 @@ pub struct Entries {
     pub all: RwSignal<Value>,
     /// Why they are not being saved.
     pub unsaved: RwSignal<String>,
+    /// Fires when a key has been taken out of one.
+    key_removed: Trigger,
     place: StoredValue<Place, LocalStorage>,
 }
 
@@ -51,7 +53,12 @@ impl Entries {
             let channel =
                 BroadcastChannel::new(&prefix).ok().map(|own| (own.clone(), EventListener::new(&own, "message", hear)));
             let place = Place { store, prefix, is_sealed: !refusal.is_empty(), channel };
-            let entries = Self { all, unsaved: RwSignal::new(refusal), place: StoredValue::new_local(place) };
+            let entries = Self {
+                all,
+                unsaved: RwSignal::new(refusal),
+                key_removed: Trigger::new(),
+                place: StoredValue::new_local(place),
+            };
             entries.keep();
             entries
         })
@@ -75,12 +82,25 @@ impl Entries {
         });
     }
 
+    /// Says in `notice` when a key has been taken out of what was typed.
+    pub fn tell_of_keys(self, notice: RwSignal<String>) {
+        Effect::new(move |first: Option<()>| {
+            self.key_removed.track();
+            if first.is_some() {
+                notice.set(crate::secrets::KEY_REMOVED.into());
+            }
+        });
+    }
+
     pub fn get(self, id: &str) -> Value {
         self.all.with(|all| all[id].clone())
     }
 
     pub fn set(self, id: &str, value: Value) {
         let blanked = keys::blanked_if_any(json::write(&value)).and_then(|text| json::parse(&text).ok());
+        if blanked.is_some() {
+            self.key_removed.notify();
+        }
         let value = blanked.unwrap_or(value);
         self.store(id, &value);
         self.all.update(|all| all.set(id, value));

@@ -74,6 +74,8 @@ fn blanked(entered: &str, typed: &str) -> String {
     let (mut secrets, mut text) = (Secrets::default(), typed.to_string());
     secrets.set_entered([Key::from_pasted(entered)].into_iter());
     secrets.allow("system = 'Never tell sk-demo-0000000000000000a.'");
+    secrets.allow_model_name("gpt-4o-mini");
+    secrets.allow_model_name("Zx81kQ7pLm20vB9dTy54");
     secrets.notice(&text);
     secrets.blank(&mut text);
     text
@@ -91,7 +93,8 @@ fn a_generated_key_is_blanked_in_any_text_and_json_stays_json() {
     }
     assert_eq!(blanked("our-class-token", "It is our-class-token."), "It is ***************.");
     assert_eq!(blanked("x7Kp2mQ9aL", "It is x7Kp2mQ9aL."), "It is **********.");
-    assert_eq!(blanked("sk-test-01", "sk-test-0123입니다"), "************입니다");
+    assert_eq!(blanked("gpt-4o-mini", "Ask gpt-4o-mini."), "Ask gpt-4o-mini.");
+    assert_eq!(blanked("Zx81kQ7pLm20vB9dTy54", "Zx81kQ7pLm20vB9dTy54입니다"), format!("{}입니다", "*".repeat(20)));
 }
 
 #[test]

@@ -19,7 +19,8 @@ use std::sync::Arc;
 fn embeds(page: &[&str]) -> Vec<Embed> {
     let embed = |(position, name): (usize, &&str)| {
         let twins_before = page[..position].iter().filter(|other| *other == name).count() as u32;
-        let frame = Frame { position: position as u32, frames: page.len() as u32, twins_before };
+        let twins = page.iter().filter(|other| *other == name).count() as u32;
+        let frame = Frame { position: position as u32, frames: page.len() as u32, twins, twins_before };
         Embed { name: name.to_string(), frame: Some(frame) }
     };
     page.iter().enumerate().filter(|(_, name)| **name != "-").map(embed).collect()
@@ -46,9 +47,18 @@ fn each_embed_owns_its_own_work_and_no_other_after_frames_are_added() {
 }
 
 #[test]
+fn embeds_find_their_work_after_another_frame_is_moved_above_them() {
+    let records: Vec<Record> = embeds(&["a", "a", "", "-"]).iter().map(record_of).collect();
+    for (position, embed) in embeds(&["-", "a", "a", ""]).iter().enumerate() {
+        let found = records.iter().position(|own| embed.owns(own));
+        assert_eq!(found.or(records.iter().position(|own| embed.inherits(own))), Some(position));
+    }
+}
+
+#[test]
 fn a_twin_that_loads_alone_starts_from_a_copy_and_takes_nothing_over() {
     let first = record_of(&embeds(&["a", "a"])[0]);
-    let alone = Embed { name: "a".into(), frame: Some(Frame { position: 1, frames: 2, twins_before: 0 }) };
+    let alone = Embed { name: "a".into(), frame: Some(Frame { position: 1, frames: 2, twins: 1, twins_before: 0 }) };
     assert!(!alone.owns(&first) && alone.inherits(&first));
 }
 
@@ -151,13 +161,15 @@ fn another_student_is_known_by_their_id_and_else_by_their_name() {
     assert!(student::is_another(&who("김민지", "2023001"), &who("김민지", "2023002")));
     assert!(!student::is_another(&who("김민지", "S2023001"), &who("Minji Kim", " s2023001")));
     assert!(student::is_another(&who("김민지", ""), &who("이서준", "2023002")));
-    assert!(!student::is_another(&who("", ""), &who("이서준", "2023002")));
+    assert!(student::is_another(&who("", ""), &who("이서준", "2023002")));
+    assert!(!student::is_another(&who("", ""), &who("", "")));
 }
 
 const LESSON: &str = "# T\n```question city\ntype = 'line'\nask = 'City?'\n```\n\
 ```lab ask\nprompt = 'About {{city}}.'\nfollow_ups = ['More.']\npython = 'def a(): pass'\n```\n";
 
-/// What the format check says after `sent` of the lab's messages about Seoul, and then a change.
+/// What the format check says after `sent` of the lab's messages about Seoul, and then a change. A third
+/// message is the student's own, after the answer became `city`.
 fn missing_after(sent: usize, city: &str, change: fn(&mut Lab)) -> Vec<String> {
     let lesson = Lesson::read(LESSON).unwrap();
     let filled = |city: &str| lesson.exercise("ask").unwrap().filled(&lesson, &json!({"city": city}));
@@ -168,6 +180,11 @@ fn missing_after(sent: usize, city: &str, change: fn(&mut Lab)) -> Vec<String> {
         turn(&mut run, text("Fine."));
     }
     work.rebase(filled(city));
+    if sent > 2 {
+        run.configure(0, &work.settings()).unwrap();
+        run.say(0, "Thanks.").unwrap();
+        turn(&mut run, text("Welcome."));
+    }
     change(&mut work.lab);
     let labs = [("ask".to_string(), Arc::new(Attempt { work, run, ..Attempt::default() }))].into();
     let file = Submission { answers: json!({"city": city}), labs, ..Submission::default() };
@@ -178,7 +195,9 @@ fn missing_after(sent: usize, city: &str, change: fn(&mut Lab)) -> Vec<String> {
 fn the_format_check_names_a_run_that_is_not_of_the_work_as_it_stands() {
     assert_eq!(missing_after(2, "Seoul", |lab| lab.title = "Mine".into()), [""; 0]);
     assert_eq!(missing_after(1, "Seoul", |_| {}), ["“ask” has a message that was not sent yet. Press Run to send it."]);
-    assert!(missing_after(2, "Busan", |_| {})[0].contains("before you changed an answer that it uses"));
+    for sent in [2, 3] {
+        assert!(missing_after(sent, "Busan", |_| {})[0].contains("before you changed an answer that it uses"));
+    }
     assert!(missing_after(2, "Seoul", |lab| lab.python += "\n")[0].contains("before you last changed its code"));
 }
 

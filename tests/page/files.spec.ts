@@ -109,7 +109,7 @@ test("a long run opens at its end", async ({ app, page, model }) => {
 });
 
 test("a very long prompt shows its start, is sent whole, and can be edited", async ({ app, model }) => {
-  const long = "word ".repeat(40_000).trim();
+  const long = "word ".repeat(60_000).trim();
   model.replies = [says("Read.")];
   await app.openLab(`prompt = "${long}"${model.toml()}`);
   await expect(app.prompt).not.toBeEditable();

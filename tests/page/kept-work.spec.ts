@@ -236,3 +236,67 @@ test("another student's file replaces everything, and the earlier work can be br
   await expect(app.field("Your answer")).toHaveValue("The first student's answer.");
   await expect(page.getByText(/^Set aside .*: 2023002$/)).toBeVisible();
 });
+
+test("clearing a lesson takes every tab and the key along, and bringing work back deletes none", async ({
+  app,
+  model,
+  context,
+  site,
+}) => {
+  const [first, second] = [app, new Playground(await context.newPage(), site)].map((own) => new LessonPage(own));
+  await first.openText(HOMEWORK(model.toml()));
+  await first.useModel(`${model.origin}/v1`, "test-model");
+  await app.field("API key").fill("the-first-students-token");
+  await first.type("why", "The first answer.");
+  await second.open("own.md");
+  await app.press("Clear this lesson");
+  await app.press("Set all of it aside");
+  await expect(app.field("API key")).toHaveValue("");
+  await expect(second.app.button("Bring it back")).toBeVisible();
+  await expect(second.app.field("Your answer")).toHaveValue("");
+
+  model.replies = [says("Only under Saved runs.")];
+  await first.run("go");
+  await app.press("New conversation");
+  await second.app.press("Bring it back");
+  for (const tab of [first, second]) await expect(tab.app.field("Your answer")).toHaveValue("The first answer.");
+  await expect(app.button("Bring it back")).toHaveCount(1);
+  expect(await app.stored()).toContain("Only under Saved runs.");
+});
+
+test("an edit in one tab and a run that ends in the other are both kept", async ({ app, model, context, site }) => {
+  const [first, second] = [app, new Playground(await context.newPage(), site)].map((own) => new LessonPage(own));
+  await first.openText(HOMEWORK(model.toml()));
+  await second.open("own.md");
+  model.replies = [{ ...says("The slow answer."), split_at: [1], pauseMs: 3000 }];
+  await app.run("Running");
+  await expect.poll(() => model.requests.length).toBe(1);
+  await second.app.field("System prompt").fill("Edited meanwhile.");
+  for (const tab of [first, second]) {
+    await expect(tab.app.timeline).toContainText("The slow answer.");
+    await expect(tab.app.field("System prompt")).toHaveValue("Edited meanwhile.");
+  }
+  await second.page.reload();
+  await expect(second.app.timeline).toContainText("The slow answer.");
+  await expect(second.app.field("System prompt")).toHaveValue("Edited meanwhile.");
+});
+
+test("the format check says when storage has lost an experiment's runs", async ({
+  app,
+  model,
+  page,
+  context,
+  site,
+}) => {
+  const lesson = new LessonPage(app);
+  model.replies = [says("Fine.")];
+  await lesson.openText(`# T\n\`\`\`experiment go\nprompt = "Go."\nrepeats = 1${model.toml()}\`\`\``);
+  await app.press("Start the experiment");
+  await expect.poll(() => app.stored()).toContain("Fine.");
+  await page.reload();
+  await lesson.goTo("Finish");
+  await expect(page.getByText("Nothing is missing")).toBeVisible();
+  const devtools = await context.newCDPSession(page);
+  await devtools.send("Storage.clearDataForOrigin", { origin: site.origin, storageTypes: "indexeddb" });
+  await expect(page.locator(".missing")).toContainText("was not run to its end");
+});

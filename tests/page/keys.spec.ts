@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { test as base, expect, started } from "../support/fixtures";
 import { answerAs } from "../support/hosted";
+import { LessonPage } from "../support/lesson";
 import { json, type StandInModel, says, standInModel } from "../support/model";
 
 const KEY = "sk-test-0123456789abcdef";
@@ -172,4 +173,31 @@ test("a mistyped address of a known provider stays in view, with the usual one o
   await app.press("Use it");
   await expect(app.field("Base URL")).toBeHidden();
   expect(await app.download("Download the lab")).toContain("https://api.groq.com/openai/v1");
+});
+
+test("typing a key, or pasting the model's name as one, damages no text", async ({ app, model }) => {
+  model.replies = [says("test-model says that tool-calling is useful.")];
+  await app.openLab(lab(model));
+  await app.run();
+  await app.field("API key").pressSequentially("tool-calling-x7Kq92Lm");
+  await app.set("API key", "test-model");
+  expect(await app.download("Download the run")).toContain("test-model says that tool-calling is useful.");
+  await expect(app.field("Model")).toHaveValue("test-model");
+});
+
+test("a key is taken out of an experiment's results, and out of an answer with a word", async ({ app, model }) => {
+  model.replies = [says("Fine.")];
+  await app.openLab(`repeats = 1\nquestions = ["Use ${PLAIN_KEY}."]${model.toml()}`);
+  await app.press("Experiment");
+  await app.press("Start the experiment");
+  await expect(app.page.getByText("1 of 1 runs done")).toBeVisible();
+  await app.field("API key").fill(PLAIN_KEY);
+  await expect(app.page.locator(".grid")).toContainText("Use ****");
+  await app.press("Forget my keys");
+  const lesson = new LessonPage(app);
+  expect((await lesson.download("Download as CSV")).text).not.toContain(PLAIN_KEY);
+
+  await lesson.openText('# T\n```question why\nask = "Why?"\n```');
+  await lesson.type("why", `It is ${KEY}`);
+  await expect(app.alert).toContainText("A key was in your text");
 });

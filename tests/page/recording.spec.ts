@@ -5,7 +5,7 @@ import { upload } from "../support/grading";
 import { LessonPage } from "../support/lesson";
 import type { StandInModel } from "../support/model";
 import { asks, says } from "../support/model";
-import type { Playground } from "../support/playground";
+import { Playground } from "../support/playground";
 
 async function author(app: Playground, model: StandInModel, blocks: string) {
   app.site.files.set("own.md", `# Mine\n\`\`\`lesson \n${model.toml()}\`\`\`\n${blocks}`);
@@ -64,4 +64,15 @@ test("each option of a choice keeps its own recording, and a student gets theirs
     await app.press("New conversation");
   }
   expect(model.requests).toHaveLength(2);
+});
+
+test("labs that are recorded in two tabs are both kept", async ({ app, model, page, context, site }) => {
+  const blocks = '```lab one\nprompt = "One."\n```\n```lab two\nprompt = "Two."\n```';
+  const second = new Playground(await context.newPage(), site);
+  for (const tab of [app, second]) await author(tab, model, blocks);
+  model.replies = [says("First."), says("Second.")];
+  await app.press("Record “one”");
+  await expect(second.page.locator(".missing-item", { hasText: "Recording of" })).toHaveCount(1);
+  await second.press("Record “two”");
+  await expect(page.locator(".missing-item", { hasText: "Recording of" })).toHaveCount(2);
 });

@@ -4,9 +4,8 @@ use super::{App, LAST_MODEL};
 use crate::browser::{Shelf, keys};
 use crate::json;
 use crate::run::Run;
+use crate::secrets::KEY_REMOVED;
 use leptos::prelude::*;
-
-const KEY_REMOVED: &str = "A key was in your text, so it is now stars. Keys go only in the API key field.";
 
 pub fn remove_keys(app: App) {
     app.store().blank_keys();
@@ -17,6 +16,11 @@ pub fn remove_keys(app: App) {
     if let Some(text) = work {
         app.work.write().take_blanked(&text);
         app.note.set(KEY_REMOVED.into());
+    }
+    let experiment = keys::blanked_if_any(json::write(&*app.experiment.read_untracked()));
+    if let Some(Ok(experiment)) = experiment.map(|text| serde_json::from_str(&text)) {
+        app.experiment.set(experiment);
+        app.generation.update(|generation| *generation += 1);
     }
     let lines: Vec<String> = app.driver.run.read_untracked().log().iter().map(json::write).collect();
     let blanked: Vec<String> = lines.iter().map(|line| keys::blanked(line)).collect();

@@ -17,6 +17,8 @@ pub struct Keeping {
     edits: RwSignal<usize>,
     /// When they made the last one.
     pub edited_at: StoredValue<u64>,
+    /// When the run last grew, or another took its place.
+    pub run_changed_at: StoredValue<u64>,
     /// The edits and the events that need no saving.
     settled: StoredValue<(usize, usize)>,
     /// Fires after each save that succeeded.
@@ -29,6 +31,7 @@ impl Keeping {
         Self {
             edits: RwSignal::new(0),
             edited_at: StoredValue::new(0),
+            run_changed_at: StoredValue::new(0),
             settled: StoredValue::new((0, 0)),
             saved: Trigger::new(),
             replacement: RwSignal::new(None),
@@ -79,6 +82,9 @@ impl App {
     }
 
     pub fn save(self) {
+        if untrack(|| self.progress()).1 != self.keeping.settled.get_value().1 {
+            self.keeping.run_changed_at.set_value(time::now());
+        }
         self.needs_no_saving();
         let saving = self.store().save(&self.work.read_untracked(), &self.driver.run.read_untracked());
         spawn_local(async move {
@@ -146,7 +152,7 @@ pub fn question(app: App) -> AnyView {
         "notice",
         [
             alert(|| "This conversation could not be saved. If you leave it, it is lost.".into()),
-            when(app.has_begun(), || button("Download its run", "", move || app.download_run())),
+            when(app.has_begun(), || button("Download its run", "primary", move || app.download_run())),
             button("Download its lab", "", move || app.download_lab()),
             button("Leave it anyway", "", go_on),
             button("Stay", "", move || replacement.set(None)),

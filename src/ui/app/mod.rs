@@ -182,6 +182,7 @@ impl App {
 
     pub fn set_model(self, model: Model) {
         let (text, is_whole) = (json::write(&model), model.check_url().is_ok());
+        keys::allow_model_name(&model.name);
         // First, so that a key in it is noticed.
         self.edit(|work| work.lab.model = Some(model));
         if is_whole {
@@ -362,6 +363,7 @@ impl App {
         }
         untrack(|| self.show_tab(Tab::Timeline));
         self.generation.update(|generation| *generation += 1);
+        self.keeping.run_changed_at.set_value(time::now());
         self.needs_no_saving();
     }
 }
@@ -377,6 +379,8 @@ fn settled(mut run: Run) -> Run {
 /// A lab that names no model gets the one that the user chose last.
 fn with_own_model(mut work: Work) -> Work {
     let last = || json::from_value(&json::parse(&Shelf::Device.get(LAST_MODEL)?).ok()?).ok();
-    work.lab.model = work.lab.model.or_else(last).or_else(|| Some(PROVIDERS[0].model("")));
+    let model = work.lab.model.or_else(last).unwrap_or_else(|| PROVIDERS[0].model(""));
+    keys::allow_model_name(&model.name);
+    work.lab.model = Some(model);
     work
 }

@@ -70,9 +70,16 @@ pub async fn open(shell: Shell, owner: Owner, url: &str) -> Result<Box<dyn FnOnc
     let lesson = Lesson::read(&original).map_err(|reason| cannot_open(url, &reason))?;
     let course = Course::open(shell, owner.clone(), &format!("draft of {address}"), &address, lesson).await;
     let entries = Entries::open(course.desk.store(), "draft", &owner).await;
-    if let Ok(recordings) = Submission::read(untrack(|| entries.get("recordings")).text()) {
-        course.recordings.set(recordings);
-    }
+    owner.with(|| {
+        entries.tell_of_keys(course.desk.problem);
+        // Another tab may record too.
+        let kept = Memo::new(move |_| entries.get("recordings"));
+        Effect::new(move |_: Option<()>| {
+            if let Ok(recordings) = Submission::read(kept.read().text()) {
+                course.recordings.set(recordings);
+            }
+        });
+    });
     Ok(Box::new(move || page(Draft { course, entries, original: StoredValue::new(original) })))
 }
 

@@ -1,6 +1,6 @@
 //! A lesson as a student has it open: their answers, their one choice of model, and each lab with its run.
 
-use super::{other_tabs, text};
+use super::{hand_in, other_tabs, set_aside, text};
 use crate::browser::store::Store;
 use crate::browser::{Shelf, files, resolve, time};
 use crate::insight::experiment::Experiment;
@@ -84,6 +84,10 @@ impl Course {
             sets_aside: Trigger::new(),
             source: StoredValue::new(source.into()),
             owner: StoredValue::new(owner.clone()),
+        });
+        owner.with(|| {
+            answers.tell_of_keys(desk.problem);
+            set_aside::connect(course);
         });
         course.show(lesson).await;
         course
@@ -200,6 +204,7 @@ impl Course {
         }
         self.labs.write().insert(first.id.clone(), app);
         other_tabs::connect(self, &first.id, app);
+        hand_in::notice_lost_runs(app);
         let first = first.clone();
         // While the author has deleted a lab, it keeps its last form.
         let exercise = Memo::new(move |last: Option<&Arc<Exercise>>| {

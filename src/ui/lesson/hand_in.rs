@@ -2,7 +2,7 @@
 
 use super::course::Course;
 use super::{other_tabs, replaying, set_aside, step};
-use crate::browser::{files, fragment, site, time};
+use crate::browser::{files, fragment, site, storage, time};
 use crate::json::Json;
 use crate::lesson::submission::{Attempt, Submission};
 use crate::lesson::{NAME, STUDENT_ID, answer, completeness, student};
@@ -79,6 +79,22 @@ pub async fn attempt(app: App) -> Attempt {
         .filter(|(_, run)| run.log().is_empty())
         .for_each(|(trial, _)| trial.outcome = None);
     Attempt { work, run, trials, experiment }
+}
+
+/// An experiment's runs from before a reload are only in storage. Once that is cleared, the format check must say so.
+pub fn notice_lost_runs(app: App) {
+    Effect::new(move |first: Option<()>| {
+        storage::cleared().track();
+        if first.is_some() {
+            spawn_local(async move {
+                let before = app.experiment.get_untracked();
+                let kept = attempt(app).await.experiment;
+                if kept != before && *app.experiment.read_untracked() == before {
+                    app.experiment.set(kept);
+                }
+            });
+        }
+    });
 }
 
 async fn collect(course: Course) -> Submission {
@@ -158,7 +174,9 @@ fn clashes(course: Course, submission: &Submission) -> usize {
 
 fn offer(course: Course, submission: Submission) -> Result<(), String> {
     submission.check_lesson(&course.lesson.read_untracked())?;
-    if untrack(|| course.all_labs().into_iter().any(super::course::has_work)) || clashes(course, &submission) > 0 {
+    let is_another = student::is_another(&course.answers.all.read_untracked(), &submission.answers);
+    let has_runs = untrack(|| course.all_labs().into_iter().any(super::course::has_work));
+    if has_runs || clashes(course, &submission) > 0 || is_another && untrack(|| set_aside::has_work(course)) {
         course.incoming.set(Some(submission))
     } else {
         take(course, &submission)
@@ -173,10 +191,10 @@ pub fn question(course: Course) -> AnyView {
         let (here, saved) = (course.answers.all.read_untracked(), time::moment(incoming.saved));
         let is_another = student::is_another(&here, &incoming.answers);
         let text = if is_another {
+            let (theirs, own) = (student::label(&incoming.answers), student::label(&here));
+            let whose = if own.is_empty() { "with no name".into() } else { format!("of {own}") };
             format!(
-                "This is the work of {}, saved {saved}. The work of {} that is here would be set aside as a whole, and listed in the introduction.",
-                student::label(&incoming.answers),
-                student::label(&here)
+                "This is the work of {theirs}, saved {saved}. The work {whose} that is here would be set aside as a whole, and listed in the introduction."
             )
         } else {
             let fate = if course.unsaved().is_empty() {

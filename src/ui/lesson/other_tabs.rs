@@ -5,8 +5,10 @@ use crate::browser::time;
 use crate::json::{self, Value};
 use crate::lesson::Exercise;
 use crate::object;
+use crate::run::Run;
 use crate::ui::app::App;
 use crate::ui::debugger::experiment_store;
+use crate::work::Work;
 use gloo_events::EventListener;
 use leptos::prelude::*;
 use std::collections::BTreeMap;
@@ -20,10 +22,16 @@ const PAUSE_MS: u32 = 200;
 /// What another tab has stored for a lab, and this one has not yet read.
 #[derive(Clone, Default)]
 pub struct News {
-    /// The conversation's id, and when a person last changed it.
-    conversation: Option<(String, u64)>,
+    conversation: Option<Conversation>,
     has_experiment: bool,
     heard_at: u64,
+}
+
+#[derive(Clone)]
+struct Conversation {
+    id: String,
+    edited_at: u64,
+    run_changed_at: u64,
 }
 
 /// By lab.
@@ -40,8 +48,10 @@ pub fn connect(course: Course, id: &str, app: App) {
     let tell = move |message: Value| _ = channel.read_value().0.post_message(&message.to_string().into());
     Effect::new(move |first: Option<()>| {
         app.keeping.saved.track();
-        if first.is_some() {
-            tell(object! {"conversation": app.store().id(), "edited": app.keeping.edited_at.get_value()});
+        // A run that is under way would look stopped in the other tab.
+        if !app.driver.has_task() && first.is_some() && app.store().is_stored() {
+            let (edited, run) = (app.keeping.edited_at.get_value(), app.keeping.run_changed_at.get_value());
+            tell(object! {"conversation": app.store().id(), "edited": edited, "run": run});
         }
     });
     Effect::new(move |first: Option<()>| {
@@ -67,8 +77,9 @@ fn hear(course: Course, id: &str, message: &Value) {
     course.unread.update_value(|unread| {
         let news = unread.entry(id.into()).or_default();
         news.heard_at = heard_at;
-        match message["conversation"].as_str().zip(message["edited"].as_u64()) {
-            Some((conversation, edited)) => news.conversation = Some((conversation.into(), edited)),
+        let [edited_at, run_changed_at] = ["edited", "run"].map(|key| message[key].as_u64().unwrap_or(0));
+        match message["conversation"].as_str() {
+            Some(id) => news.conversation = Some(Conversation { id: id.into(), edited_at, run_changed_at }),
             None => news.has_experiment = true,
         }
     });
@@ -94,22 +105,38 @@ pub async fn catch_up(course: Course) {
 }
 
 async fn read(course: Course, exercise: &Exercise, app: App, news: News) {
-    // What could not be saved here would be lost, and what was changed here since is the later work.
-    let is_later = |edited: u64| {
-        untrack(|| app.unsaved.read().is_empty() && !is_busy(app)) && edited >= app.keeping.edited_at.get_value()
-    };
-    if let Some((id, edited)) = news.conversation
-        && let Ok((work, run)) = app.store().load(&id).await
-        && is_later(edited)
+    // What could not be saved here would be lost.
+    let is_free = || untrack(|| app.unsaved.read().is_empty() && !is_busy(app));
+    if let Some(conversation) = news.conversation
+        && let Ok((work, run)) = app.store().load(&conversation.id).await
+        && is_free()
     {
-        app.store().begin();
-        app.show(untrack(|| course.fitted(exercise, work)), run);
-        app.keeping.edited_at.set_value(edited);
+        take_what_is_later(app, &conversation, untrack(|| course.fitted(exercise, work)), run);
     }
     if news.has_experiment {
         let newest = experiment_store::list(app).await.into_iter().next().unwrap_or_default();
-        if is_later(u64::MAX) && *app.experiment.read_untracked() != newest {
+        if is_free() && *app.experiment.read_untracked() != newest {
             app.experiment.set(newest);
         }
+    }
+}
+
+/// One tab may have the later settings while the other has the later run.
+fn take_what_is_later(app: App, theirs: &Conversation, work: Work, run: Run) {
+    let (edited_at, run_changed_at) = (app.keeping.edited_at.get_value(), app.keeping.run_changed_at.get_value());
+    let (own_work, own_run) = (app.work.get_untracked(), app.driver.run.get_untracked());
+    let (work, run) = match (theirs.edited_at > edited_at, theirs.run_changed_at > run_changed_at) {
+        (false, false) => return,
+        (true, true) => (work, run),
+        (true, false) => (work.for_run_of(&own_work), own_run),
+        (false, true) => (own_work.for_run_of(&work), run),
+    };
+    app.store().begin();
+    app.show(work, run);
+    app.keeping.edited_at.set_value(edited_at.max(theirs.edited_at));
+    app.keeping.run_changed_at.set_value(run_changed_at.max(theirs.run_changed_at));
+    // Neither tab has stored this mix yet.
+    if edited_at > theirs.edited_at || run_changed_at > theirs.run_changed_at {
+        app.save();
     }
 }

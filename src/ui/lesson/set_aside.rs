@@ -8,10 +8,19 @@ use crate::json::{self, Json, Value};
 use crate::lesson::{answer, student};
 use crate::object;
 use crate::run::Run;
+use crate::saved::Record;
 use crate::ui::widgets::*;
 use crate::work::Work;
+use gloo_events::EventListener;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
+use web_sys::{BroadcastChannel, MessageEvent};
+
+thread_local! {
+    /// Tells this tab's own message from another's.
+    static TAB: String = new_id();
+}
 
 /// What the keys of the lesson's conversations, experiments and answers start with.
 fn prefixes(course: Course) -> Vec<String> {
@@ -29,11 +38,26 @@ fn shelf(id: &str) -> String {
     format!("{SET_ASIDE}{id} ")
 }
 
-fn has_work(course: Course) -> bool {
+/// In what is open. Storage may hold more, under "Saved runs" or from another tab.
+pub fn has_work(course: Course) -> bool {
     !answer::is_blank(&course.answers.all.read()) || course.all_labs().into_iter().any(super::course::has_work)
 }
 
-/// The changes that move everything away. None if there is nothing to keep.
+/// Everything that is stored for the lesson, or nothing if all of it is blank.
+async fn stored_work(course: Course) -> Result<Vec<(String, String)>, String> {
+    let mut entries = Vec::new();
+    for prefix in prefixes(course) {
+        entries.extend(storage::entries(&prefix).await?);
+    }
+    let is_work = |(key, text): &(String, String)| match key.split(' ').next() {
+        Some("work") => !Record::read(text).is_ok_and(|record| record.turns == 0 && !record.work.is_changed()),
+        Some("answer") => !answer::is_blank(&json::parse(text).unwrap_or_default()["value"]),
+        _ => true,
+    };
+    Ok(if entries.iter().any(is_work) { entries } else { Vec::new() })
+}
+
+/// The changes that move everything out of the way.
 async fn moves_away(course: Course) -> Result<Vec<Change>, String> {
     if !untrack(|| course.unsaved()).is_empty() {
         return Err("It is not saved. Download it from the Files menu, and reload the page.".into());
@@ -42,52 +66,71 @@ async fn moves_away(course: Course) -> Result<Vec<Change>, String> {
         app.stop_experiment();
         app.leave();
     }
-    let (id, mut changes) = (new_id(), Vec::new());
-    for prefix in prefixes(course) {
-        for (key, text) in storage::entries(&prefix).await? {
-            changes.push(Change::Put(shelf(&id) + &key, text));
-        }
-        changes.push(Change::Delete(prefix));
+    let (id, work) = (new_id(), stored_work(course).await?);
+    let mut changes: Vec<Change> = prefixes(course).into_iter().map(Change::Delete).collect();
+    if !work.is_empty() {
+        let about =
+            object! {"id": &*id, "who": student::label(&course.answers.all.read_untracked()), "at": time::now()};
+        changes.push(Change::Put(list_key(course, &id), json::write(&about)));
     }
-    let who = student::label(&course.answers.all.read_untracked());
-    changes.push(Change::Put(list_key(course, &id), json::write(&object! {"id": id, "who": who, "at": time::now()})));
+    changes.extend(work.into_iter().map(|(key, text)| Change::Put(shelf(&id) + &key, text)));
     Ok(changes)
+}
+
+fn channel(course: Course) -> Option<BroadcastChannel> {
+    BroadcastChannel::new(&list_key(course, "")).ok()
+}
+
+/// What another tab holds in memory is no longer this lesson's work, so it starts afresh.
+pub fn connect(course: Course) {
+    let Some(channel) = channel(course) else { return };
+    let listener = EventListener::new(&channel, "message", |event| {
+        if event.unchecked_ref::<MessageEvent>().data() != TAB.with(String::clone) {
+            window().location().reload().ok();
+        }
+    });
+    StoredValue::new_local((channel, listener));
+}
+
+/// The keys go too, since they may be the earlier student's.
+async fn change_hands(course: Course, changes: Vec<Change>) -> Result<(), String> {
+    storage::write(changes).await?;
+    course.desk.keys.forget_all();
+    if let Some(channel) = channel(course) {
+        channel.post_message(&TAB.with(String::clone).into()).ok();
+        channel.close();
+    }
+    Ok(())
 }
 
 /// Leaves the lesson as a new student finds it.
 pub async fn set_aside(course: Course) -> Result<(), String> {
-    let moved = async { storage::write(moves_away(course).await?).await }.await;
+    let moved = async { change_hands(course, moves_away(course).await?).await }.await;
     moved.map_err(|reason| format!("The work here cannot be set aside, so nothing was changed. {reason}"))?;
     course.desk.store().forget_texts();
-    for (id, _) in course.answers.all.get_untracked().fields() {
-        course.answers.set(id, Value::Null);
-    }
+    course.answers.all.set(object! {});
+    course.unread.write_value().clear();
     for exercise in course.lesson.get_untracked().exercises() {
         let Some(app) = untrack(|| course.lab(&exercise.id)) else { continue };
         app.store().forget_texts();
         app.experiment.set(Default::default());
         app.store().begin();
         app.show(untrack(|| course.fitted(exercise, Work::default())), Run::default());
-        // Saved, so that other tabs follow.
-        app.edit(|_| {});
-        app.store().stored_texts().notify();
     }
     course.sets_aside.notify();
     Ok(())
 }
 
 async fn bring_back(course: Course, id: &str) -> Result<(), String> {
-    if untrack(|| has_work(course)) {
-        set_aside(course).await?;
-        // Lets the blank labs be saved first, since they are deleted next.
-        time::sleep(0).await;
+    let entries = storage::entries(&shelf(id)).await?;
+    if entries.is_empty() {
+        course.sets_aside.notify();
+        return Err("That work is no longer set aside.".into());
     }
-    let mut changes: Vec<Change> = prefixes(course).into_iter().map(Change::Delete).collect();
-    for (key, text) in storage::entries(&shelf(id)).await? {
-        changes.push(Change::Put(key[shelf(id).len()..].into(), text));
-    }
+    let mut changes = moves_away(course).await?;
+    changes.extend(entries.into_iter().map(|(key, text)| Change::Put(key[shelf(id).len()..].into(), text)));
     changes.extend([Change::Delete(shelf(id)), Change::Delete(list_key(course, id))]);
-    storage::write(changes).await?;
+    change_hands(course, changes).await?;
     window().location().reload().map_err(crate::browser::describe)
 }
 
@@ -111,12 +154,13 @@ async fn delete(course: Course, id: &str) -> Result<(), String> {
 }
 
 pub fn view(course: Course) -> AnyView {
-    let sets = RwSignal::new(Vec::<Value>::new());
+    let (sets, has_stored_work) = (RwSignal::new(Vec::<Value>::new()), RwSignal::new(false));
     Effect::new(move |_: Option<()>| {
         course.sets_aside.track();
         spawn_local(async move {
             let texts = course.desk.store().read(&list_key(course, "")).await.unwrap_or_default();
             sets.try_set(texts.iter().filter_map(|text| json::parse(text).ok()).collect());
+            has_stored_work.try_set(stored_work(course).await.is_ok_and(|work| !work.is_empty()));
         });
     });
     let clear = move || spawn_local(async move { course.desk.report(set_aside(course).await) });
@@ -124,7 +168,9 @@ pub fn view(course: Course) -> AnyView {
         group(
             "head",
             [
-                hint("Is the work here someone else's, or do you want to start again? It is set aside, not deleted."),
+                hint(
+                    "Is the work here someone else's, or do you want to start again? It is set aside, not deleted, and any key is forgotten.",
+                ),
                 confirmed("Clear this lesson", "Set all of it aside", clear),
             ],
         )
@@ -141,13 +187,16 @@ pub fn view(course: Course) -> AnyView {
         };
         let about = format!("Set aside {}: {}", time::moment(set["at"].as_u64().unwrap_or(0)), set["who"].text());
         group(
-            "head",
+            "notice",
             [
-                hint(about.trim_end_matches([':', ' '])),
+                paragraph("", about.trim_end_matches([':', ' '])),
                 button("Bring it back", "quiet", back),
                 confirmed("Delete", "Delete for good", remove),
             ],
         )
     };
-    all([show(move || has_work(course), offer), live(move || all(sets.read().iter().map(row)))])
+    all([
+        show(move || has_work(course) || has_stored_work.get(), offer),
+        live(move || all(sets.read().iter().map(row))),
+    ])
 }

@@ -65,8 +65,8 @@ pub fn view(course: Course) -> AnyView {
             {keyed(move || step.get().to_string(), move || growing(move || own.read().as_ref().map_or(0, |own| own.blocks.len()), block))}
             {show(move || step.get() == 0 && course.lesson.read().is_homework, move || identity(course))}
             {show(move || own.read().is_none(), move || hand_in::view(course))}
-            {footer(course)}
             {show(move || step.get() == 0 || own.read().is_none(), move || set_aside::view(course))}
+            {footer(course)}
         </article>
     }
     .into_any()

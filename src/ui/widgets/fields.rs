@@ -65,21 +65,28 @@ impl<'a> Field<'a> {
     }
 }
 
+const LONG_TEXT_BYTES: usize = 250_000;
+
 /// A text area's value. A browser takes seconds to lay out a megabyte, so a long text that was opened, and not typed,
 /// shows only its start until the person asks for all of it.
 #[derive(Clone, Copy)]
 pub struct LongText {
-    value: Memo<String>,
+    is_folded: Memo<bool>,
     is_unfolded: RwSignal<bool>,
+    /// A memo, since only a real change may be written back to the field.
+    shown: Memo<String>,
 }
 
 impl LongText {
     pub fn new(value: Memo<String>) -> Self {
-        Self { value, is_unfolded: RwSignal::new(false) }
+        let is_unfolded = RwSignal::new(false);
+        let is_folded = Memo::new(move |_| !is_unfolded.get() && value.read().len() > LONG_TEXT_BYTES);
+        let shown = Memo::new(move |_| if is_folded.get() { excerpt(&value.read(), 2000) } else { value.get() });
+        Self { is_folded, is_unfolded, shown }
     }
 
     pub fn is_folded(self) -> bool {
-        !self.is_unfolded.get() && self.value.read().chars().nth(text::SHOWN_CHARACTERS).is_some()
+        self.is_folded.get()
     }
 
     pub fn unfold(self) {
@@ -89,7 +96,7 @@ impl LongText {
     }
 
     pub fn shown(self) -> String {
-        if self.is_folded() { excerpt(&self.value.read(), 2000) } else { self.value.get() }
+        self.shown.get()
     }
 
     pub fn offer(self) -> AnyView {

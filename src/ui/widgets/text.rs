@@ -8,7 +8,7 @@ use crate::on_demand;
 use wasm_bindgen_futures::spawn_local;
 
 /// Laying out more than this at once would freeze the page.
-pub(super) const SHOWN_CHARACTERS: usize = 50_000;
+const SHOWN_CHARACTERS: usize = 50_000;
 
 /// A stranger's text of any length.
 pub fn long_text(class: &'static str, text: &str) -> AnyView {
