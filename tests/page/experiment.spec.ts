@@ -14,7 +14,7 @@ test("variants by questions by repeats: set up, run, scored, opened, kept and ex
   model,
   page,
 }) => {
-  model.delayMs = 60;
+  model.delayMs = 300;
   let mostAtOnce = 0;
   model.replies = Array(99).fill((request: Received) => {
     mostAtOnce = Math.max(mostAtOnce, model.open.size);
