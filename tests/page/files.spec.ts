@@ -120,3 +120,22 @@ test("a very long prompt shows its start, is sent whole, and can be edited", asy
   await expect(app.prompt).toBeEditable();
   await expect(app.prompt).toHaveValue(long);
 });
+
+test("a very long run holds only the turns in view, and builds the others as they are scrolled to", async ({
+  app,
+  model,
+  page,
+}) => {
+  const sums = Array.from({ length: 90 }, (_, n) => asks(["calculate", { expression: `${n} + 1000` }]));
+  model.replies = [...sums, says("Done.")];
+  await app.openLab(`prompt = "Go."\ntools = ["calculate"]\nmax_turns = 100${model.toml()}`);
+  await app.run();
+  await expect(app.timeline.getByText("Done.")).toBeInViewport();
+  await page.reload();
+  await expect(app.timeline).toContainText("Done.");
+  await expect(app.timeline).not.toContainText("45 + 1000 = 1045");
+  await expect(async () => {
+    await page.locator(".stage").evaluate((stage) => stage.scrollBy(0, 700));
+    await expect(app.timeline).toContainText("45 + 1000 = 1045", { timeout: 100 });
+  }).toPass({ intervals: [0] });
+});

@@ -175,7 +175,7 @@ test("the tool homework needs a model, sends the student's description, and coun
   await page.waitForFunction("window.askedToPersist");
   await lesson.next("Write the tool");
   await expect(page.getByText("This needs a live model")).toBeVisible();
-  await expect(page.getByText("Browsers can drop stored work")).toBeVisible();
+  await expect(page.getByText("Keep a copy of everything so far")).toBeVisible();
   await lesson.useModel(`${model.origin}/v1`, "test-model");
   model.replies = [says("About 42.")];
   await lesson.run("Your tool");

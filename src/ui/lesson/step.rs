@@ -105,9 +105,8 @@ fn footer(course: Course) -> AnyView {
     };
     let reset = move || spawn_local(course.reset(step.get()));
     let copy = move || {
-        let text =
-            "Browsers can drop stored work. Keep a copy of everything so far: it opens again from the Files menu.";
-        group("notice", [paragraph("", text), button("Download my file", "", move || hand_in::download(course))])
+        let text = "Keep a copy of everything so far. It opens again from the Files menu.";
+        group("head", [hint(text), button("Download my file", "", move || hand_in::download(course))])
     };
     let next = move || {
         button(
