@@ -203,3 +203,38 @@ fn a_cell_that_is_wrapped_for_a_spreadsheet_is_read_as_it_shows() {
     let text = "code,n,f\n=\"007\",=\"4500\",=A1\n\"=\"\"012\"\"\",=\"5500\",=\"a\"&\"b\"";
     assert_eq!(ask(text, "SELECT * FROM t").0, json!([["007", 4500, "=A1"], ["012", 5500, "=\"a\"&\"b\""]]));
 }
+
+#[test]
+fn months_among_years_keep_their_digits_and_prices_stay_numbers() {
+    let (rows, notes) = ask("a,n\n2023.01,1\n2023.10,5\n2024,9", "SELECT a FROM t");
+    assert_eq!(rows, json!([["2023.01"], ["2023.10"], ["2024"]]));
+    assert!(notes.contains("mixes years with months"), "{notes}");
+    let (rows, notes) = ask("a,n\n2019.50,1\n2023.10,5\n2024,9", "SELECT sum(a > 2020), min(a) FROM t");
+    assert_eq!((rows, &*notes), (json!([[2, 2019.5]]), ""));
+}
+
+#[test]
+fn titles_may_outnumber_the_rows() {
+    for mark in [",", ";", "\t"] {
+        let text = "매출 보고서\n영업부\n작성자 김\n대외비\n(단위: 원)\n지점,n\n서울,10\n부산,20".replace(',', mark);
+        let (rows, notes) = ask(&text, "SELECT sum(n) FROM t");
+        assert_eq!(rows, json!([[30]]));
+        assert!(notes.contains("The header is on line 6"), "{notes}");
+    }
+}
+
+#[test]
+fn the_end_of_a_day_is_the_next_midnight() {
+    let (rows, _) = ask("a,n\n2024-12-31 23:00,1\n2024-12-31 24:00,5", "SELECT a FROM t");
+    assert_eq!(rows, json!([["2024-12-31 23:00:00"], ["2025-01-01 00:00:00"]]));
+    let (rows, _) = ask("a,n\n22:00,1\n23:00,1\n24:00,5", "SELECT max(a) FROM t");
+    assert_eq!(rows, json!([["24:00"]]));
+}
+
+#[test]
+fn an_amount_that_may_leave_out_its_magnitude_stays_text() {
+    let (rows, notes) = ask("a,n\nx,9억\ny,\"12억 5,000\"", "SELECT n FROM t");
+    assert_eq!(rows, json!([["9억"], ["12억 5,000"]]));
+    assert!(notes.contains("may leave out 만"), "{notes}");
+    assert_eq!(ask("a,n\nx,9억\ny,\"12억 5,000만\"", "SELECT sum(n) FROM t").0, json!([[2_150_000_000_i64]]));
+}

@@ -167,3 +167,56 @@ fn a_few_rows_below_the_total_are_kept_and_named() {
         assert!(!notes.contains("kept"), "{notes}");
     }
 }
+
+#[test]
+fn quarters_and_halves_among_shorter_periods_are_left_out_if_they_add_up() {
+    for (body, count, sum) in [
+        ("1월,10\n2월,20\n3월,35\n1분기,65\n4월,15\n5월,25\n6월,5\n2분기,45\n상반기,110", 6, 110),
+        ("상반기,65\n1월,10\n2월,20\n3월,35\n하반기,40\n7월,15\n8월,25", 5, 105),
+        ("Jan,1\nFeb,2\nMar,4\nQ1,7\nApr,1\nMay,5\nQ2,6\nH1,13\nTotal,13", 5, 13),
+        ("2024-01,10\n2024-02,20\n2024-04,35\n2024-05,5\n2024 Q1,30\n2024 Q2,40", 4, 70),
+        ("1분기,10\n2분기,20\n상반기,30\n3분기,5\n4분기,7\n하반기,12\n연간,42", 4, 42),
+        ("1,10\n2,20\n3,35\n1/4분기,65\n4,15", 4, 80),
+        ("Q1,10\nQ2,20\nQ3,30\nQ4,60\nTotal,120", 4, 120),
+    ] {
+        let (rows, notes) = ask(&format!("기간,n\n{body}"), "SELECT count(*), sum(n) FROM t");
+        assert_eq!(rows, json!([[count, sum]]), "{body}\n{notes}");
+        assert!(notes.contains("left out"), "{body}");
+    }
+}
+
+#[test]
+fn periods_and_rates_that_do_not_add_up_are_kept() {
+    for (text, is_noted) in [
+        ("a,n\n1분기,10\n2분기,20\n3분기,30\n4분기,60", false),
+        ("a,n\n상반기,10\n하반기,10", false),
+        ("a,b,n\nJan,Q1,10\nFeb,Q1,20\nMar,Q1,30\nApr,Q2,60", false),
+        ("seat,n\nA1,1\nB1,2\nC1,4\nQ1,3\nH1,10", false),
+        ("a,n\n1월,10\n2월,20\n3월,36\n1분기,22", true),
+        (
+            "지역,항목,n\n전국,인구,1000\n서울,인구,700\n부산,인구,300\n전국,출산율,0.72\n서울,출산율,0.55\n부산,출산율,0.66",
+            true,
+        ),
+    ] {
+        let (rows, notes) = ask(text, "SELECT count(*) FROM t");
+        assert_eq!(rows, json!([[text.lines().count() - 1]]), "{text}\n{notes}");
+        assert_eq!(notes.contains("kept, but may be"), is_noted, "{text}\n{notes}");
+    }
+    let text = "a,n\n1월,1\n2월,2\n1분기,3\n4월,4\n5월,5\n2분기,9\n7월,6\n8월,7\n3분기,13\n4분기,50";
+    let (rows, notes) = ask(text, "SELECT sum(n) FROM t");
+    assert_eq!(rows, json!([[75]]), "{notes}");
+    assert!(notes.contains("(\"4분기\") is kept"), "{notes}");
+}
+
+#[test]
+fn a_national_rate_is_kept_wherever_the_national_count_stands() {
+    for body in [
+        "전국,인구,51000\n전국,율,3\n서울,인구,31000\n서울,율,4\n부산,인구,20000\n부산,율,2",
+        "서울,인구,700\n부산,인구,300\n전국,인구,1000\n서울,율,0.55\n부산,율,0.66\n전국,율,0.72",
+        "서울,인구,700\n서울,율,0.55\n부산,인구,300\n부산,율,0.66\n전국,인구,1000\n전국,율,0.72",
+        "전국,율,0.72\n서울,율,0.55\n부산,율,0.66\n전국,인구,1000\n서울,인구,700\n부산,인구,300",
+    ] {
+        let (rows, notes) = ask(&format!("지역,항목,n\n{body}"), "SELECT count(*) FROM t WHERE 항목 = '율'");
+        assert_eq!(rows, json!([[3]]), "{body}\n{notes}");
+    }
+}

@@ -1,6 +1,7 @@
 //! Weighs each suspect's label, place and figures.
 
 use super::label::{Operation, Strength};
+use super::period::is_period;
 use super::tally::{Tally, Written};
 use super::unmarked::Unmarked;
 use super::{Group, Range, Suspect, Totals, Verdict};
@@ -85,10 +86,19 @@ fn prove_by_group(table: &Totals, proofs: &mut [Proof]) {
         let (_, sum) = sums.entry(suspect.group).or_insert_with(|| (suspect, Tally::new(table.ranges.len())));
         sum.add(&suspect.figures);
     }
-    sums.retain(|_, (first, sum)| {
+    sums.retain(|group, (first, sum)| {
+        // A rate is so small beside a count that it would pass as the count's rounding.
+        let mut figures = sum.figures();
+        for suspect in table.suspects.iter().filter(|own| own.group == *group) {
+            for (total, own) in figures.iter_mut().zip(&suspect.figures) {
+                if let (Some(total), Some(own)) = (total, own.filter(|own| own.value != 0.0)) {
+                    total.step = total.step.min(own.step).min(own.value.abs() / 10.0 / table.ordinary.rows as f64);
+                }
+            }
+        }
         sum.rows > 1
             && sum.rows * 2 <= table.ordinary.rows
-            && proof(table, first, &sum.figures(), &table.ordinary) == Proof::Full
+            && proof(table, first, &figures, &table.ordinary) == Proof::Full
     });
     for (suspect, proof) in table.suspects.iter().zip(proofs) {
         if sums.contains_key(&suspect.group) {
@@ -144,7 +154,9 @@ fn proof(table: &Totals, suspect: &Suspect, figures: &[Option<Written>], parts: 
 }
 
 fn verdict(table: &Totals, suspect: &Suspect, proof: Proof, votes: &Votes, is_past_total: bool) -> Option<Verdict> {
-    let (strength, is_labelled) = (suspect.strength(), suspect.group.is_some());
+    let strength = suspect.strength();
+    // A quarter whose months are not listed is data, wherever it stands.
+    let is_labelled = suspect.group.is_some_and(|(_, label)| !is_period(label));
     let is_certain_sum = strength == Strength::Certain && suspect.operation() == Operation::Sum;
     // A total leaves out the words that every row of data has.
     let has_gap = table.ordinary.rows > 0

@@ -1,15 +1,18 @@
 //! Which rows of a table only sum the others up. Counted as data, they would double a sum.
 //!
-//! A row is a suspect if it has a label such as "Total", or no name at all. The other rows are only added up as they
-//! pass, so that a table of any length costs one pass. The suspects are judged at the end, against those sums.
+//! A row is a suspect if it has a label such as "Total", is a quarter among months, or has no name at all. The other
+//! rows are only added up as they pass, so that a table of any length costs one pass.
+//! The suspects are judged at the end, against those sums.
 
 mod judge;
 mod label;
+mod period;
 mod tally;
 mod unmarked;
 
 use crate::Figure;
 use label::{Label, Strength};
+use period::Periods;
 use std::collections::BTreeMap;
 use tally::{Figures, Tally, Written};
 use unmarked::Unmarked;
@@ -74,6 +77,7 @@ struct Range {
 pub struct Totals {
     ordinary: Tally,
     ranges: Vec<Range>,
+    periods: Vec<Periods>,
     suspects: Vec<Suspect>,
     sizes: BTreeMap<Group, usize>,
     unmarked: [Unmarked; 4],
@@ -95,6 +99,7 @@ impl Totals {
         Self {
             ordinary: Tally::new(width),
             ranges: vec![Range { lowest: f64::INFINITY, highest: f64::NEG_INFINITY, texts: 0 }; width],
+            periods: vec![Periods::default(); width],
             suspects: Vec::new(),
             sizes: BTreeMap::new(),
             unmarked: Unmarked::of_each_kind(width),
@@ -102,6 +107,22 @@ impl Totals {
             open_total: None,
             figures: Vec::new(),
         }
+    }
+
+    /// Takes a look ahead at a row, so that a quarter above its months is known for what it is.
+    pub fn preview(&mut self, cells: &[Cell]) {
+        self.longer_period(cells);
+    }
+
+    /// The row's first period that is longer than others in its column.
+    fn longer_period<'a>(&mut self, cells: &[Cell<'a>]) -> Option<(usize, Label, &'a str)> {
+        let mut first = None;
+        for (at, (periods, cell)) in self.periods.iter_mut().zip(cells).enumerate() {
+            if let (Some(label), Cell::Text(text)) = (periods.see(*cell), cell) {
+                first = first.or(Some((at, label, *text)));
+            }
+        }
+        first
     }
 
     /// Takes the next row, with a cell for each column. Returns whether it is a suspect.
@@ -118,7 +139,7 @@ impl Totals {
             })
         };
         let mut labels = texts().filter_map(|(at, text)| Some((at, label::read(text)?, text)));
-        let label = labels.next();
+        let label = labels.next().or(self.longer_period(cells));
         let name = label.map(|(_, _, text)| text).or(texts().next().map(|(_, text)| text));
         let is_nameless = name.is_none() && matches!(cells.first(), Some(Cell::Empty));
         let group = label.map(|(at, label, _)| (at, label));

@@ -57,8 +57,7 @@ pub fn is_typed(cell: &str) -> bool {
 
 /// A year or a month, which can name a column.
 pub fn is_period(cell: &str) -> bool {
-    cell.parse().is_ok_and(|year: u32| (1900..2100).contains(&year))
-        || date::month_readings(cell).iter().any(Option::is_some)
+    date::is_year(cell) || date::month_readings(cell).iter().any(Option::is_some)
 }
 
 /// A cell, short enough for a message.

@@ -23,6 +23,7 @@ pub struct Column {
     has_clear_date: bool,
     months: Readings<2>,
     clear_month: Option<Sample>,
+    bare_years: u64,
     times: Readings<1>,
 }
 
@@ -43,7 +44,13 @@ impl Habits {
         };
         let is_east_asian = |c: char| ('\u{3040}'..='\u{9fff}').contains(&c) || ('가'..='힣').contains(&c);
         Self {
-            numbers: agreed(|column| column.figures.readings.settled().filter(|_| !column.holds_months())),
+            numbers: agreed(|column| {
+                column
+                    .figures
+                    .readings
+                    .settled()
+                    .filter(|_| !column.holds_months() && column.month_among_years().is_none())
+            }),
             has_semicolons: delimiter == b';',
             dates: agreed(|column| column.dates.settled().filter(|_| column.has_clear_date)),
             is_east_asian: columns.iter().any(|column| column.name.contains(is_east_asian)),
@@ -100,7 +107,9 @@ impl Column {
             }
             self.dates.see(line, cell, &read);
         }
-        if self.months.is_open() {
+        if date::is_year(cell) {
+            self.bare_years += 1;
+        } else if self.months.is_open() {
             if has_digits && self.clear_month.is_none() && date::is_month(cell) {
                 Sample::keep(&mut self.clear_month, line, cell);
             }
@@ -121,6 +130,16 @@ impl Column {
         let is_named_date =
             ["date", "day", "날짜", "일자", "일시", "일"].iter().any(|word| self.name.to_lowercase().ends_with(word));
         let decision = if self.is_id {
+            Decision::TEXT
+        } else if let Some(Sample { line, cell }) = self.month_among_years() {
+            note(
+                "years and months",
+                format!(
+                    "Column {} is kept as text, because it mixes years with months, such as {} on line {line}. A year's row may be the total of its months.",
+                    quoted(&self.name),
+                    quoted(cell)
+                ),
+            );
             Decision::TEXT
         } else if self.holds_months() {
             self.decide_months(&mut note)
@@ -146,7 +165,18 @@ impl Column {
 
     /// 2024.10 is also a number, so every number in the column must be a month too.
     fn holds_months(&self) -> bool {
-        self.months.is_majority() && self.clear_month.is_some() && self.months.covers(&self.figures.readings)
+        self.bare_years == 0
+            && self.months.is_majority()
+            && self.clear_month.is_some()
+            && self.months.covers(&self.figures.readings, 0)
+    }
+
+    /// A month, if the column has years too and no other numbers. As a number, 2023.10 would become 2023.1.
+    fn month_among_years(&self) -> Option<&Sample> {
+        let is_mixed = self.bare_years > 0
+            && (self.figures.are_the_column() || self.months.is_majority())
+            && self.months.covers(&self.figures.readings, self.bare_years);
+        self.clear_month.as_ref().filter(|_| is_mixed)
     }
 
     fn decide_months(&self, note: &mut dyn FnMut(&str, String)) -> Decision {

@@ -58,7 +58,11 @@ pub fn readings(cell: &str) -> [Option<Moment>; 3] {
     let narrow = narrowed(cell);
     let cell = narrow.as_deref().unwrap_or(cell);
     let Some((dates, rest)) = in_digits(cell).or_else(|| with_words(cell)) else { return [None; 3] };
-    let Some(time) = time_after_date(rest) else { return [None; 3] };
+    let (dates, time) = match time_after_date(rest) {
+        Some(time) => (dates, time),
+        None if is_end_of_day(rest) => (dates.map(|date| date?.succ_opt()), Some(NaiveTime::MIN)),
+        None => return [None; 3],
+    };
     dates.map(|date| Some(Moment(date.filter(|date| (1000..3000).contains(&date.year()))?, time)))
 }
 
@@ -131,6 +135,11 @@ fn time_after_date(rest: &str) -> Option<Option<NaiveTime>> {
     Some(Some(clock(local.strip_prefix([' ', 'T', ','])?.trim())?))
 }
 
+/// 24:00 is the midnight that starts the next day.
+fn is_end_of_day(rest: &str) -> bool {
+    rest.contains("24:00") && time_after_date(&rest.replacen("24:00", "00:00", 1)) == Some(Some(NaiveTime::MIN))
+}
+
 /// Reads 15:05, 3:05:00 PM, 오후 3:05 and 오후 3시 5분.
 fn clock(text: &str) -> Option<NaiveTime> {
     let half = HALVES_OF_DAY
@@ -178,6 +187,10 @@ pub fn month_readings(cell: &str) -> [Option<String>; 2] {
         Some(months.map(|month| Some(format!("{year}-{:02}", month.filter(|month| (1..=12).contains(month))?))))
     };
     read().unwrap_or([None, None])
+}
+
+pub fn is_year(cell: &str) -> bool {
+    cell.len() == 4 && cell.parse().is_ok_and(|year: u32| (1900..2100).contains(&year))
 }
 
 /// Whether a cell is a month, and no number with one decimal such as 2024.5.

@@ -33,6 +33,8 @@ pub struct Figures {
     has_unmarked: bool,
     has_minus: bool,
     triangle: Option<Sample>,
+    /// The first such as 12억 5,000, which in a house price leaves out 만.
+    shortened: Option<Sample>,
 }
 
 impl Figures {
@@ -64,6 +66,9 @@ impl Figures {
             self.units.push((figure.unit, cell.into()));
         }
         let value = figure.number.as_f64();
+        if (1.0..1e4).contains(&(value.abs() % 1e8)) && cell.contains('억') && !cell.contains('만') {
+            Sample::keep(&mut self.shortened, line, cell);
+        }
         self.has_bare |= figure.unit.is_empty() && value != 0.0;
         if figure.triangle.is_some() {
             Sample::keep(&mut self.triangle, line, cell);
@@ -92,6 +97,16 @@ impl Figures {
         let (name, best) = (quoted(name), self.readings.best());
         if !self.is_unlike_days && (self.has_padded_day || is_named_date) {
             note("days", format!("Column {name} is kept as text, because it seems to hold dates with no year."));
+            return Decision::TEXT;
+        }
+        if let Some(Sample { line, cell }) = &self.shortened {
+            note(
+                "shortened amounts",
+                format!(
+                    "Line {line}: {} in column {name} may leave out 만 at its end. The column is kept as text, so do not calculate with it. Write amounts in full, as 12억 5,000만 or 1250000000.",
+                    quoted(cell)
+                ),
+            );
             return Decision::TEXT;
         }
         let known = if best.len() == 1 { Some(best[0]) } else { habits.numbers };

@@ -19,6 +19,8 @@ pub struct Layout<'a> {
     pub names: Vec<String>,
     /// The spelling that most numbers in the first rows have.
     pub usual_spelling: usize,
+    /// The first rows below the header.
+    pub sample: Vec<StringRecord>,
     /// The header's rows, which a printed report repeats on each page.
     header: Vec<StringRecord>,
     header_line: u64,
@@ -69,6 +71,7 @@ impl<'a> Layout<'a> {
             delimiter,
             names,
             usual_spelling: usize::from(fitting(1) > fitting(0)),
+            sample: data.iter().map(|row| row.cells.clone()).collect(),
             header: rows[start..=end].iter().map(|row| row.cells.clone()).collect(),
             header_line: rows[end].line,
             merged,

@@ -84,9 +84,9 @@ impl<const N: usize> Readings<N> {
         self.strays_with_digits > 0
     }
 
-    /// Whether as many cells are of this kind as of the other.
-    pub fn covers<const M: usize>(&self, other: &Readings<M>) -> bool {
-        self.fitting >= other.fitting
+    /// Whether as many cells are of this kind as of the other, if `further` ones are counted in.
+    pub fn covers<const M: usize>(&self, other: &Readings<M>, further: u64) -> bool {
+        self.fitting + further >= other.fitting
     }
 
     pub fn mixes_spellings(&self) -> bool {

@@ -1,5 +1,6 @@
 //! The rows of a file, with the lines that they are on.
 
+use super::cell::{is_period, is_typed};
 use csv::{ReaderBuilder, StringRecord};
 
 /// A row that is not blank, with its line in the file.
@@ -56,7 +57,26 @@ pub fn filled(cells: &StringRecord) -> impl Iterator<Item = &str> {
     cells.iter().map(str::trim).filter(|cell| !cell.is_empty())
 }
 
+/// How many lines stand above the first wider row, if that has names with values under them.
+fn titles(rows: &[Row]) -> usize {
+    let mut widest = 1;
+    for (at, pair) in rows.windows(2).enumerate() {
+        let (names, values) = (&pair[0].cells, &pair[1].cells);
+        let is_header = names.len() > widest
+            && names.len() == values.len()
+            && filled(names).all(|cell| !is_typed(cell) || is_period(cell))
+            && filled(values).any(is_typed);
+        if is_header {
+            return at;
+        }
+        widest = widest.max(names.len());
+    }
+    0
+}
+
+/// Titles have no say, since they can outnumber the rows of a short table.
 pub fn usual_width(rows: &[Row]) -> usize {
+    let rows = &rows[titles(rows)..];
     let widths = || rows.iter().map(|row| row.cells.len());
     widths().max_by_key(|width| (widths().filter(|other| other == width).count(), *width)).unwrap_or(0)
 }

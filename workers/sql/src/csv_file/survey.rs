@@ -19,6 +19,12 @@ impl Survey {
     pub fn take(layout: &Layout, progress: &dyn Fn(f64), notes: &mut Notes) -> Result<Self, String> {
         let mut columns: Vec<Column> = layout.names.iter().map(|name| Column::new(name)).collect();
         let mut finder = Totals::new(columns.len());
+        for row in &layout.sample {
+            let texts = row.iter().map(str::trim);
+            let cells: Vec<Cell> =
+                texts.map(|text| cell(text, &number::readings(text), layout.usual_spelling)).collect();
+            finder.preview(&cells);
+        }
         // A total must not sway its columns' types, so these wait for their verdict.
         let mut suspects: Vec<(u64, StringRecord)> = Vec::new();
         let (mut first_row, mut figures) = (None, Vec::new());
