@@ -128,6 +128,14 @@ fn fold(assembly: &mut Assembly, event: &Value) -> Result<(), Failure> {
                     add_call(message.slot(key).list(), &mut assembly.labels, &mut assembly.pieces, call);
                 }
             }
+            ("function_call", _) => {
+                let (call, arguments) = (message.slot(key), part["arguments"].plain());
+                if !part["name"].text().is_empty() {
+                    call.set("name", part["name"].clone());
+                }
+                call.slot("arguments").append(&arguments);
+                assembly.pieces.add("/choices/0/message/function_call/arguments".into(), &arguments);
+            }
             _ => message.set(key, part.clone()),
         }
     }
@@ -227,10 +235,19 @@ fn read(object: &Value) -> Content {
     Content {
         text: text_of(&message["content"]) + message["refusal"].text(),
         reasoning: reasoning.into_iter().find(|text| !text.is_empty()).unwrap_or_default(),
-        calls: message["tool_calls"].items().iter().map(read_call).collect(),
+        calls: read_calls(message),
         finish: choice["finish_reason"].plain(),
         usage: usage(&object["usage"]).or(usage(&object["x_groq"]["usage"])),
     }
+}
+
+/// Older servers send one call as `function_call`, and some repeat a call there.
+fn read_calls(message: &Value) -> Vec<Call> {
+    let (calls, legacy) = (message["tool_calls"].items(), &message["function_call"]);
+    if calls.is_empty() && !legacy["name"].text().is_empty() {
+        return vec![Call::new("", legacy["name"].text(), legacy["arguments"].plain())];
+    }
+    calls.iter().map(read_call).collect()
 }
 
 pub(super) fn read_call(call: &Value) -> Call {

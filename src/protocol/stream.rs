@@ -135,7 +135,11 @@ impl Decoder {
         }
         std::mem::take(&mut self.assembly.pieces).settle(&mut self.assembly.object);
         let (content, was_split) = self.blanked_content();
-        self.failure = self.failure.take().or_else(|| ending::broken_off(&content, &self.assembly.object));
+        self.failure = self
+            .failure
+            .take()
+            .or_else(|| ending::broken_off(&content, &self.assembly.object))
+            .or_else(|| missing_call(&content));
         let succeeded = self.status < 300 && self.assembly.finished && self.failure.is_none();
         // Blanked before any message is cut from it, and as JSON because a key may be escaped there.
         if !succeeded
@@ -241,6 +245,15 @@ impl Decoder {
         let found = each_text(&mut content, &|text| self.key.blank_unfinished(text));
         (content, found)
     }
+}
+
+/// A reply that ends in order to call a tool, and holds neither a call nor text, is no answer.
+fn missing_call(content: &Content) -> Option<Failure> {
+    let is_for_call = ["tool_calls", "function_call", "tool_use"].contains(&&*content.finish);
+    (is_for_call && content.calls.is_empty() && content.text.trim().is_empty()).then(|| {
+        let message = format!("The provider ended the reply with {}, but sent no call and no text.", content.finish);
+        Failure::new(Cause::MalformedCall, message)
+    })
 }
 
 fn is_keep_alive(event: &Value) -> bool {

@@ -273,3 +273,25 @@ fn responses_text_whose_item_was_never_announced_is_read_once() {
         assert_eq!(decode("openai-responses", 200, "", &[sse(&events).as_bytes()]).unwrap().0.text, "Hello");
     }
 }
+
+#[test]
+fn a_legacy_function_call_is_a_call_and_a_missing_call_is_a_failure() {
+    use glassloop::protocol::{Call, Cause, Decoder, Key, Protocol};
+    let decode = |body: &str| {
+        let mut decoder = Decoder::new(Protocol::default(), 200, Key::default());
+        decoder.feed(0, body.as_bytes());
+        decoder.finish(false).map(|(content, _)| content.calls).map_err(|failure| failure.cause)
+    };
+    let whole = |message: &str| format!(r#"{{"choices":[{{"message":{message},"finish_reason":"tool_calls"}}]}}"#);
+    let event = |choice: &str| format!("data: {{\"choices\":[{choice}]}}\n\n");
+    let call = Ok(vec![Call::new("", "now", "{}".into())]);
+    assert_eq!(decode(&whole(r#"{"function_call":{"name":"now","arguments":"{}"}}"#)), call);
+    let stream = [
+        r#"{"delta":{"function_call":{"name":"now","arguments":"{"}}}"#,
+        r#"{"delta":{"function_call":{"arguments":"}"}},"finish_reason":"function_call"}"#,
+    ];
+    assert_eq!(decode(&stream.map(event).concat()), call);
+    assert_eq!(decode(&whole(r#"{"content":null}"#)), Err(Cause::MalformedCall));
+    assert_eq!(decode(&event(r#"{"delta":{},"finish_reason":"tool_calls"}"#)), Err(Cause::MalformedCall));
+    assert_eq!(decode(&whole(r#"{"content":"Hello"}"#)), Ok(vec![]));
+}
