@@ -1,5 +1,6 @@
 //! A lab's checks: whether a run passes one, and what it asks in words.
 
+use super::mentions::{self, Meaning, Mention};
 use super::transcript;
 use crate::json::{Json, Value};
 use crate::protocol::Call;
@@ -22,8 +23,31 @@ pub fn passes(run: &Run, check: &Value) -> bool {
                 && check["arguments"].fields().all(|(name, wanted)| is_same(&given[name], wanted))
         })
     });
-    let answer = transcript::answer(run).unwrap_or_default().to_lowercase();
-    no_call && called && check["answer_contains"].as_str().is_none_or(|words| answer.contains(&words.to_lowercase()))
+    let answer = transcript::answer(run).unwrap_or_default();
+    no_call && called && check["answer_contains"].as_str().is_none_or(|wanted| contains(&answer, wanted))
+}
+
+/// A number must be there as that number, in any spelling. Other text is matched as it is, in any letter case.
+pub fn contains(answer: &str, wanted: &str) -> bool {
+    let Some(number) = as_number(wanted.trim()) else { return answer.to_lowercase().contains(&wanted.to_lowercase()) };
+    // At the very start, the 42 of "42. That is all" would be taken for the number of a list item.
+    mentions::find(&format!("= {answer}")).iter().any(|mention| match &mention.value {
+        Meaning::Number(readings) => (readings[0].0 - number).abs() <= number.abs() * f64::EPSILON * 2.0,
+        Meaning::Date(dates) => dates.iter().flatten().any(|part| *part > 0 && f64::from(*part) == number),
+        _ => false,
+    })
+}
+
+/// None unless the whole text is one number. An id such as 007 is text.
+fn as_number(text: &str) -> Option<f64> {
+    match &mentions::find(text)[..] {
+        [Mention { range, value: Meaning::Number(readings) }]
+            if range.len() == text.len() && !glassloop_number::is_id(text) =>
+        {
+            Some(readings[0].0)
+        }
+        _ => None,
+    }
 }
 
 /// A check means the tool with that original name, or else the one that was given it. A model can call that tool only

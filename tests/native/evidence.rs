@@ -271,3 +271,17 @@ fn score_on_recorded_runs() {
         ]
     );
 }
+
+#[test]
+fn quarters_and_the_ends_of_date_ranges_are_no_figures() {
+    use glassloop::insight::mentions::{Meaning, find};
+    let values = |text: &str| -> Vec<Meaning> {
+        find(text).into_iter().map(|own| own.value).filter(|value| !matches!(value, Meaning::Word(_))).collect()
+    };
+    assert_eq!(values("1분기와 1~2월"), []);
+    for text in ["1월 1일~31일", "1월 1일부터 31일까지", "1월 1~31일"] {
+        assert!(values(text).iter().all(|value| matches!(value, Meaning::Date(_))), "{text}");
+        assert_eq!(values(text).last(), Some(&Meaning::Date(vec![[0, 0, 31]])), "{text}");
+    }
+    assert!(matches!(values("3~5일 걸립니다")[..], [Meaning::Number(_), Meaning::Number(_)]));
+}

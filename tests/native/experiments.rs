@@ -358,3 +358,22 @@ fn a_summary_names_an_empty_answer() {
     summary.add(&Outcome { answer: Some(" ".into()), ..Outcome::default() });
     assert_eq!(summary.answers, [("(an empty reply)".into(), 1)]);
 }
+
+#[test]
+fn a_wanted_number_is_compared_as_a_number() {
+    for (answer, wanted, passes) in [
+        ("It is 142.", "42", false),
+        ("It is 42.5, or -42.", "42", false),
+        ("It is **42**.", "42", true),
+        ("42. That is all.", "42", true),
+        ("It costs $1,250.00.", "1250", true),
+        ("1250원입니다", "1,250", true),
+        ("About 1,300.", "1250", false),
+        ("3만 8천 원", "38000", true),
+        ("On 2025-01-31.", "2025", true),
+        ("Agent 7", "007", false),
+        ("Hotdogs", "DOG", true),
+    ] {
+        assert_eq!(glassloop::insight::check::contains(answer, wanted), passes, "{wanted} in {answer}");
+    }
+}

@@ -12,6 +12,7 @@ pub const TIME: &str = concat!(
     r"|\b(?P<east_hour>[0-2]?\d)[시時时点]",
     r"(?: ?(?P<east_minute>[0-5]?\d)[분分](?: ?(?P<east_seconds>[0-5]?\d)[초秒])?| ?(?P<half_past>[반半]))?"
 );
+const RANGE_MARKS: [char; 4] = ['~', '∼', '-', '–'];
 const MORNING: [&str; 5] = ["오전", "새벽", "아침", "午前", "上午"];
 const AFTERNOON: [&str; 4] = ["오후", "저녁", "午後", "下午"];
 
@@ -71,6 +72,33 @@ pub fn time(text: &str, found: &Captures, digits: Range<usize>) -> Option<Mentio
         is_twelve_hour: half.is_none() && (1..=12).contains(&hour) && !text[digits.clone()].starts_with('0'),
     };
     Some(Mention { range: half.map_or(digits.start, |(start, _)| start)..found.get(0)?.end(), value })
+}
+
+/// Whether the digits are part of a name, as in "1분기" and at the start of "1~2월".
+pub fn names_period(digits: &str, after: &str) -> bool {
+    let is_up_to = |highest: u32| digits.parse().is_ok_and(|number| (1..=highest).contains(&number));
+    let after_range = after_range(after).unwrap_or("");
+    is_up_to(4) && [after, after_range].iter().any(|rest| rest.starts_with("분기"))
+        || is_up_to(12) && after_range.starts_with(['월', '月'])
+}
+
+/// A day whose month stands further back, as 31 does in "1월 1일~31일" and both do in "1월 1~31일".
+pub fn day_in_range(before: &str, digits: &str, after: &str) -> Option<u32> {
+    let day = digits.parse().ok().filter(|day| (1..=31).contains(day))?;
+    let before = before.trim_end_matches(' ');
+    let (lead, rest) = match before.strip_suffix(RANGE_MARKS).or(before.strip_suffix("부터")) {
+        Some(start) => {
+            (start.trim_end_matches([' ', '일', '日']).trim_end_matches(|c: char| c.is_ascii_digit()), after)
+        }
+        None => (before, after_range(after)?),
+    };
+    (lead.trim_end_matches(' ').ends_with(['월', '月']) && rest.starts_with(['일', '日'])).then_some(day)
+}
+
+/// What follows the end of a range such as "~2".
+fn after_range(text: &str) -> Option<&str> {
+    let end = text.trim_start_matches(' ').strip_prefix(RANGE_MARKS)?.trim_start_matches(' ');
+    Some(end.strip_prefix(|c: char| c.is_ascii_digit())?.trim_start_matches(|c: char| c.is_ascii_digit()))
 }
 
 #[derive(Default)]

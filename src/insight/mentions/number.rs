@@ -24,8 +24,11 @@ pub fn read(text: &str, mut range: Range<usize>, scale: &str) -> Option<Mention>
         && digits.len() <= 2
         && (after.starts_with(". ") || after.starts_with(") "))
         && after.trim_end().len() > 2;
-    if is_in_word || numbers_item {
+    if is_in_word || numbers_item || east_asian::names_period(digits, after) {
         return None;
+    }
+    if let Some(day) = east_asian::day_in_range(before, digits, after) {
+        return Some(Mention { range, value: Meaning::Date(vec![[0, 0, day]]) });
     }
     let (mut value, mut slack) = measure(digits)?;
     if let Some(amount) = east_asian::amount(&text[range.start..]) {
