@@ -102,11 +102,6 @@ impl Work {
         Self { is_recording: self.is_recording && fork.last_turn().is_some(), ..self.afresh() }
     }
 
-    /// These settings, for the run that goes with some other work.
-    pub fn for_run_of(self, other: &Self) -> Self {
-        Self { is_recording: other.is_recording, ..self }
-    }
-
     pub fn title(&self) -> String {
         let title = [&self.name, &self.lab.prompt].map(|text| text.trim()).into_iter().find(|text| !text.is_empty());
         crate::words::excerpt(title.unwrap_or("No prompt"), 70)

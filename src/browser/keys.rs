@@ -133,7 +133,7 @@ impl Keys {
     }
 }
 
-async fn blank_stored() {
+pub async fn blank_stored() {
     type Blank = fn() -> LocalBoxFuture<'static, Result<(), String>>;
     if let Ok(blank) = on_demand!(extras, Blank, || Box::pin(storage::blank_keys())).await {
         blank().await.ok();

@@ -25,6 +25,11 @@ pub async fn lock(id: &str) -> Option<Lock> {
     granted.await.ok()?.is_truthy().then_some(lock)
 }
 
+/// Not without https, nor where storage is blocked.
+pub async fn is_possible() -> bool {
+    lock(&super::store::new_id()).await.is_some()
+}
+
 /// With the answer, which need not be waited for.
 pub fn ask_for_lock(id: &str) -> Option<(Lock, JsFuture)> {
     let pending = || {

@@ -7,7 +7,7 @@ pub mod files;
 pub mod http;
 pub mod in_tab;
 pub mod keys;
-mod lock;
+pub mod lock;
 pub mod model;
 pub mod offline;
 mod own_loop;

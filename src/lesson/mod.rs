@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod completeness;
+pub mod edits;
 mod fill;
 pub mod paste;
 mod printable;

@@ -44,11 +44,12 @@ impl Entries {
             }
         }
         owner.with(|| {
-            let all = RwSignal::new(values);
+            let (all, heard) = (RwSignal::new(values), Trigger::new());
             let hear = move |event: &web_sys::Event| {
                 let entry =
                     event.unchecked_ref::<MessageEvent>().data().as_string().and_then(|text| json::parse(&text).ok());
                 entry.inspect(|entry| all.update(|all| all.set(entry["id"].text(), entry["value"].clone())));
+                heard.notify();
             };
             let channel =
                 BroadcastChannel::new(&prefix).ok().map(|own| (own.clone(), EventListener::new(&own, "message", hear)));
@@ -59,12 +60,12 @@ impl Entries {
                 key_removed: Trigger::new(),
                 place: StoredValue::new_local(place),
             };
-            entries.keep();
+            entries.keep(heard);
             entries
         })
     }
 
-    fn keep(self) {
+    fn keep(self, heard: Trigger) {
         Effect::new(move |first: Option<()>| {
             storage::cleared().track();
             if first.is_some() {
@@ -73,6 +74,11 @@ impl Entries {
         });
         Effect::new(move |_: Option<()>| {
             keys::changed().track();
+            // Another tab may write a key that only this one knows.
+            heard.track();
+            if keys::secrets().is_empty() {
+                return;
+            }
             for (id, value) in self.all.get_untracked().fields() {
                 let text = json::write(value);
                 if keys::blanked(&text) != text {

@@ -3,6 +3,7 @@
 use crate::support::*;
 use glassloop::json::Json;
 use glassloop::lab::Lab;
+use glassloop::lesson::edits::Edits;
 use glassloop::lesson::submission::{Attempt, Submission};
 use glassloop::lesson::{Lesson, completeness, recording, student};
 use glassloop::protocol::Wire;
@@ -222,4 +223,28 @@ fn each_answer_that_a_lab_uses_has_a_recording_of_its_own() {
     let keys = ["Seoul", "Busan", "Seoul"].map(|city| recording::key(exercise, &json!({"city": city, "other": 1})));
     let labs = keys.into_iter().chain(["ask".into(), "ask-2".into()]).map(|key| (key, Arc::default())).collect();
     assert_eq!(recording::of(&Submission { labs, ..Submission::default() }, exercise).count(), 3);
+}
+
+#[test]
+fn two_tabs_end_with_the_later_edit_of_each_setting() {
+    let changes: [fn(&mut Work, String); 4] = [
+        |work, text| work.lab.python = text,
+        |work, text| work.lab.system = text,
+        |work, text| work.draft = text,
+        |work, text| work.lab.encoding = Some(text),
+    ];
+    let mut random = fastrand::Rng::with_seed(11);
+    for _ in 0..50 {
+        let (mut tabs, mut expected) = ([(); 2].map(|()| (Work::default(), Edits::default())), Work::default());
+        for at in 1..8 {
+            let ((work, edits), change) = (&mut tabs[random.usize(..2)], changes[random.usize(..4)]);
+            let before = work.clone();
+            change(work, at.to_string());
+            change(&mut expected, at.to_string());
+            edits.note(&before, work, at);
+        }
+        for (own, theirs) in [(0, 1), (1, 0)] {
+            assert_eq!(tabs[own].1.clone().merge(&tabs[own].0, &tabs[theirs].0, &tabs[theirs].1), expected);
+        }
+    }
 }

@@ -272,9 +272,11 @@ test("an edit in one tab and a run that ends in the other are both kept", async 
   await app.run("Running");
   await expect.poll(() => model.requests.length).toBe(1);
   await second.app.field("System prompt").fill("Edited meanwhile.");
+  await app.prompt.fill("My next question");
   for (const tab of [first, second]) {
     await expect(tab.app.timeline).toContainText("The slow answer.");
     await expect(tab.app.field("System prompt")).toHaveValue("Edited meanwhile.");
+    await expect(tab.app.prompt).toHaveValue("My next question");
   }
   await second.page.reload();
   await expect(second.app.timeline).toContainText("The slow answer.");
@@ -299,4 +301,34 @@ test("the format check says when storage has lost an experiment's runs", async (
   const devtools = await context.newCDPSession(page);
   await devtools.send("Storage.clearDataForOrigin", { origin: site.origin, storageTypes: "indexeddb" });
   await expect(page.locator(".missing")).toContainText("was not run to its end");
+});
+
+test("a key that one tab knows is taken out of what is pasted in the other", async ({ app, model, context, site }) => {
+  const [first, second] = [app, new Playground(await context.newPage(), site)].map((own) => new LessonPage(own));
+  const token = "cls7Qm2Zp9Xw4Lk8Rt5V";
+  await first.openText(HOMEWORK(model.toml()));
+  await first.useModel(`${model.origin}/v1`, "test-model");
+  await app.field("API key").fill(token);
+  await second.open("own.md");
+  for (const field of ["Your answer", "System prompt"]) {
+    await second.app.field(field).fill(`It is ${token}`);
+    await expect(second.app.field(field)).toHaveValue(`It is ${"*".repeat(token.length)}`);
+  }
+  expect((await second.download()).text).not.toContain(token);
+  await expect.poll(() => app.stored()).not.toContain(token);
+});
+
+test("an experiment that one tab is running cannot be continued in another", async ({ app, model, context, site }) => {
+  const [first, second] = [app, new Playground(await context.newPage(), site)].map((own) => new LessonPage(own));
+  model.replies = [says("Fine."), { body: ": wait\n\n", hold: true }, says("Fine too.")];
+  await first.openText(`# T\n\`\`\`experiment go\nprompt = "Go."\nrepeats = 2\nconcurrency = 1${model.toml()}\`\`\``);
+  await app.press("Start the experiment");
+  await expect.poll(() => model.requests.length).toBe(2);
+  await second.open("own.md");
+  await second.app.press("Continue the experiment");
+  await expect(second.app.alert).toHaveText("This experiment is running in another tab.");
+  await app.press("Stop the experiment");
+  await second.app.press("Continue the experiment");
+  await expect(app.page.getByText("2 of 2 runs done")).toBeVisible();
+  expect(model.requests).toHaveLength(3);
 });

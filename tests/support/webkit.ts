@@ -6,13 +6,13 @@ import { expect } from "@playwright/test";
 import { started } from "./fixtures";
 import type { StandInWeather } from "./open-meteo";
 import { type Tab, TabPlayground, withServers } from "./other-browsers";
-import { type Server, unusedOrigin } from "./server";
+import { unusedOrigin } from "./server";
 import type { Site } from "./site";
 
 const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
 
-async function command(url: string, body?: object, method = "POST") {
-  const response = await fetch(url, { method, body: body && JSON.stringify(body) });
+async function command(url: string, body?: object, method = "POST", signal?: AbortSignal) {
+  const response = await fetch(url, { method, body: body && JSON.stringify(body), signal });
   const { value } = await response.json();
   if (!response.ok) throw new Error(`WebDriver: ${value.error}. ${value.message}`);
   return value;
@@ -43,8 +43,25 @@ async function startSession(driver: string): Promise<string> {
   const { host } = new URL(await unusedOrigin());
   const proxy = { proxyType: "manual", httpProxy: host, sslProxy: host, noProxy: ["127.0.0.1", "localhost"] };
   const alwaysMatch = { proxy, "webkitgtk:browserOptions": { args: ["--automation", "--geometry=1280x900"] } };
-  const { sessionId } = await command(`${driver}/session`, { capabilities: { alwaysMatch } });
+  const { sessionId } = await command(
+    `${driver}/session`,
+    { capabilities: { alwaysMatch } },
+    "POST",
+    AbortSignal.timeout(20_000),
+  );
   return `${driver}/session/${sessionId}`;
+}
+
+/** Now and then the driver never hears from the browser that it has started, and only a new driver helps. */
+async function startBrowser(triesLeft = 3): Promise<{ session: string; close: () => void }> {
+  const driver = await startDriver();
+  try {
+    return { session: await startSession(driver.origin), close: driver.close };
+  } catch (error) {
+    driver.close();
+    if (triesLeft === 1) throw error;
+    return startBrowser(triesLeft - 1);
+  }
 }
 
 function tabOf(session: string): Tab {
@@ -77,11 +94,10 @@ function watchThePage(site: Site, weather: StandInWeather) {
   site.files.set("watch.js", script).set("index.html", page);
 }
 
-export const test = withServers.extend<{ driver: Server; app: TabPlayground }>({
-  driver: started(startDriver),
-  app: async ({ driver, site, weather }, use) => {
+export const test = withServers.extend<{ webkit: Awaited<ReturnType<typeof startBrowser>>; app: TabPlayground }>({
+  webkit: started(startBrowser),
+  app: async ({ webkit: { session }, site, weather }, use) => {
     watchThePage(site, weather);
-    const session = await startSession(driver.origin);
     const tab = tabOf(session);
     await use(new TabPlayground(tab, site));
     // A panic or a broken Content-Security-Policy fails whichever test meets it.

@@ -75,13 +75,19 @@ pub fn rows(columns: &[Column], answer: &Value) -> Vec<Vec<String>> {
 /// For each row, whether it only sums the others up. A student's "Total" does even if they have added wrongly.
 pub fn totals(columns: &[Column], rows: &[Vec<String>]) -> Vec<bool> {
     let mut finder = Totals::new(columns.len());
+    let mut read = Vec::new();
     for (position, row) in rows.iter().enumerate().filter(|(_, row)| has_cells(row)) {
         let cells = row.iter().zip(columns).map(|(typed, column)| match glassloop_number::readings(typed) {
             [Some(figure), _] | [None, Some(figure)] if column.is_number => Cell::Figure(figure),
             _ if typed.is_empty() => Cell::Empty,
             _ => Cell::Text(typed),
         });
-        finder.see(position as u64, &cells.collect::<Vec<_>>());
+        let cells: Vec<Cell> = cells.collect();
+        finder.preview(&cells);
+        read.push((position, cells));
+    }
+    for (position, cells) in read {
+        finder.see(position as u64, &cells);
     }
     let mut is_total = vec![false; rows.len()];
     for finding in finder.finish() {

@@ -14,9 +14,7 @@ pub type Replacement = Arc<dyn Fn() + Send + Sync>;
 #[derive(Clone, Copy)]
 pub struct Keeping {
     /// Counts the person's own changes. Merely opening a link stores nothing.
-    edits: RwSignal<usize>,
-    /// When they made the last one.
-    pub edited_at: StoredValue<u64>,
+    pub edits: RwSignal<usize>,
     /// When the run last grew, or another took its place.
     pub run_changed_at: StoredValue<u64>,
     /// The edits and the events that need no saving.
@@ -30,7 +28,6 @@ impl Keeping {
     pub fn new() -> Self {
         Self {
             edits: RwSignal::new(0),
-            edited_at: StoredValue::new(0),
             run_changed_at: StoredValue::new(0),
             settled: StoredValue::new((0, 0)),
             saved: Trigger::new(),
@@ -74,7 +71,6 @@ impl App {
         if keys::blanked_if_any(json::write(&*self.work.read_untracked())).is_some() {
             self.remove_keys();
         }
-        self.keeping.edited_at.set_value(time::now());
         self.keeping.edits.update(|edits| *edits += 1);
         if self.keeping.replacement.read_untracked().is_some() {
             self.keeping.replacement.set(None);
@@ -120,7 +116,7 @@ impl App {
     /// What is stored or sent meanwhile is blanked on its way.
     fn remove_keys(self) {
         spawn_local(async move {
-            if let Ok(remove) = on_demand!(extras, fn(App), super::blanking::remove_keys).await {
+            if let Ok(remove) = on_demand!(extras, fn(App) -> bool, super::blanking::remove_keys).await {
                 remove(self);
             }
         });

@@ -1,6 +1,6 @@
 //! One lab's state: the open conversation, and opening and saving it. The playground has one, and a lesson many.
 
-mod blanking;
+pub mod blanking;
 pub mod keeping;
 
 use super::opening::Opened;

@@ -40,7 +40,7 @@ pub struct Course {
     pub step: RwSignal<usize>,
     /// A file whose answers would replace some that are here, until the student agrees.
     pub incoming: RwSignal<Option<Submission>>,
-    pub unread: other_tabs::Unread,
+    pub shared: other_tabs::Shared,
     /// Fires when the list of work that was set aside changes.
     pub sets_aside: Trigger,
     source: StoredValue<String>,
@@ -80,7 +80,7 @@ impl Course {
             recordings: RwSignal::new(recordings.and_then(Result::ok).unwrap_or_default()),
             step: RwSignal::new(0),
             incoming: RwSignal::new(None),
-            unread: StoredValue::default(),
+            shared: StoredValue::default(),
             sets_aside: Trigger::new(),
             source: StoredValue::new(source.into()),
             owner: StoredValue::new(owner.clone()),

@@ -109,13 +109,13 @@ pub async fn set_aside(course: Course) -> Result<(), String> {
     moved.map_err(|reason| format!("The work here cannot be set aside, so nothing was changed. {reason}"))?;
     course.desk.store().forget_texts();
     course.answers.all.set(object! {});
-    course.unread.write_value().clear();
     for exercise in course.lesson.get_untracked().exercises() {
         let Some(app) = untrack(|| course.lab(&exercise.id)) else { continue };
         app.store().forget_texts();
         app.experiment.set(Default::default());
         app.store().begin();
         app.show(untrack(|| course.fitted(exercise, Work::default())), Run::default());
+        super::other_tabs::start_afresh(course, &exercise.id, app);
     }
     course.sets_aside.notify();
     Ok(())

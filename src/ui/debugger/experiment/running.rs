@@ -1,7 +1,7 @@
 //! Starts or continues an experiment, and sends its runs. Each is driven by the same loop as any other.
 
 use crate::browser::driver::{Driver, Press};
-use crate::browser::{store, time};
+use crate::browser::{lock, store, time};
 use crate::insight::experiment::{self, Experiment, Outcome, Plan, Traffic};
 use crate::lab::{Lab, RunTools};
 use crate::protocol::Key;
@@ -51,7 +51,13 @@ fn launch(app: App, problem: RwSignal<String>, earlier: Option<Experiment>) -> R
     app.stop_experiment();
     let (task, handle) = abortable(async move {
         let sending = async {
-            set_up(app, &plan, &mut variants, earlier).await?;
+            let id = earlier.as_ref().map_or_else(store::new_id, |earlier| earlier.id.clone());
+            // Two tabs would send the same runs, and write over each other's results.
+            let lock = lock::lock(&id).await;
+            if lock.is_none() && earlier.is_some() && lock::is_possible().await {
+                return Err("This experiment is running in another tab.".into());
+            }
+            set_up(app, &plan, &mut variants, id, earlier).await?;
             send_all(app, &plan, &variants, &keys, work.lab.concurrency as usize).await
         };
         // The view may have been left meanwhile.
@@ -68,7 +74,13 @@ fn launch(app: App, problem: RwSignal<String>, earlier: Option<Experiment>) -> R
 }
 
 /// Shows and stores the experiment as it is before anything is sent.
-async fn set_up(app: App, plan: &Plan, variants: &mut [Work], earlier: Option<Experiment>) -> Result<(), String> {
+async fn set_up(
+    app: App,
+    plan: &Plan,
+    variants: &mut [Work],
+    id: String,
+    earlier: Option<Experiment>,
+) -> Result<(), String> {
     for work in variants.iter_mut() {
         app.driver.toolbox.survey(work).await?;
     }
@@ -84,7 +96,7 @@ async fn set_up(app: App, plan: &Plan, variants: &mut [Work], earlier: Option<Ex
             }
             earlier.continued(plan, variants, &runs)?
         }
-        None => Experiment { data_print: experiment::data_print(variants), ..plan.start(store::new_id(), time::now()) },
+        None => Experiment { data_print: experiment::data_print(variants), ..plan.start(id, time::now()) },
     };
     let session = app.experiment.read_untracked().progress.session + 1;
     app.experiment.set(Experiment { progress: experiment::Progress { session, ..Default::default() }, ..experiment });
