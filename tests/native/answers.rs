@@ -164,6 +164,14 @@ fn a_total_in_any_language_costs_no_marks_and_a_row_named_sum_counts() {
 }
 
 #[test]
+fn a_quarter_above_its_months_is_not_added_to_them() {
+    let lesson = Lesson::read(LESSON).unwrap();
+    let columns = &lesson.question("sales").unwrap().columns;
+    let given = paste::into_table(columns, &Value::Null, (0, 0), "1분기\t610\n1월\t100\n2월\t200\n3월\t310").unwrap();
+    assert_eq!(answer::sums(columns, &given), "Sums: Sales 610");
+}
+
+#[test]
 fn cells_follow_a_column_that_is_renamed_moved_or_removed() {
     let named =
         |names: &[&str]| Vec::from_iter(names.iter().map(|name| Column { name: name.to_string(), is_number: false }));
