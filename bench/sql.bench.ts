@@ -39,10 +39,11 @@ async function race({ folder, csv, queries, rounds }: Race): Promise<[number[], 
         typeof data === "string" && data.includes('"progress"') ? undefined : resolve(data);
       worker.postMessage(message);
     });
-  const [ours, peer] = [
-    asker(new Worker(`${folder}/sql.js`, { type: "module" })),
-    asker(new Worker("worker.sql-wasm.js")),
-  ];
+  const worker = new Worker(`${folder}/sql.js`, { type: "module" });
+  // As in the page, the worker says that it is there and is then given its binary.
+  await new Promise((resolve) => worker.addEventListener("message", resolve, { once: true }));
+  worker.postMessage(await WebAssembly.compileStreaming(fetch(`${folder}/sql_bg.wasm`)));
+  const [ours, peer] = [asker(worker), asker(new Worker("worker.sql-wasm.js"))];
   const askOurs = async (query: string): Promise<unknown[][]> =>
     JSON.parse(JSON.parse(await ours([JSON.stringify({ query, seconds: 60 }), []])).result).rows;
   const askPeer = async (sql: string): Promise<unknown[][]> => {
