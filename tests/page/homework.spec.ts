@@ -145,6 +145,9 @@ test("a submission reads as a page, and opens again to go on without overwriting
   await lesson.goTo("Hand in");
   await expect(page.getByText("It does not judge whether anything is correct.")).toBeVisible();
   await expect(page.locator(".missing li")).toHaveCount(12);
+  // Work with no name may be anybody's, and would be set aside.
+  await lesson.goTo("Introduction");
+  await app.field("Your student id").fill("1001");
   await lesson.goTo("Explain");
   await lesson.type("limits", "Newer words.");
   await app.unfold("Files");
