@@ -70,10 +70,6 @@ impl Keys {
         Key::from_pasted(&self.typed(url))
     }
 
-    pub fn blanked(self, text: String) -> String {
-        blanked(&text)
-    }
-
     pub fn any(self) -> bool {
         self.0.with(|keys| keys.fields().any(|(_, key)| key != ""))
     }

@@ -41,7 +41,7 @@ pub fn missing() -> String {
     note_failure();
     wasm_bindgen_futures::spawn_local(async {
         // Work is stored as it happens, so a reload loses none, unless storing has failed.
-        if is_replaced().await.is_truthy() && !super::store::has_failed() {
+        if is_replaced().await.is_truthy() && !super::storage::has_failed() {
             leptos::prelude::window().location().reload().ok();
         }
     });

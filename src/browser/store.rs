@@ -21,8 +21,6 @@ use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, File};
 
-pub use storage::has_failed;
-
 thread_local! {
     /// The data files that were dropped on this page, by id.
     static FILES: RefCell<Vec<(String, Blob)>> = const { RefCell::new(Vec::new()) };
@@ -53,12 +51,8 @@ impl Store {
         Self::new(source)
     }
 
-    /// For another source, such as one lab of a lesson.
-    pub fn sibling(&self, source: &str) -> Self {
-        Self::new(source)
-    }
-
-    fn new(source: &str) -> Self {
+    /// For another source of a page that has opened one, such as one lab of a lesson.
+    pub fn new(source: &str) -> Self {
         Self {
             scope: format!("work {} {source}\n", site()),
             current: RefCell::default(),

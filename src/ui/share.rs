@@ -3,7 +3,7 @@
 use super::app::App;
 use super::opening::Kind;
 use super::widgets::*;
-use crate::browser::{files, query, site, store, time};
+use crate::browser::{files, keys, query, site, store, time};
 use crate::link;
 use crate::protocol::escape;
 use crate::run::Run;
@@ -16,7 +16,7 @@ pub fn view(app: App) -> AnyView {
     let settings = RwSignal::new(String::new());
     let fragment = Memo::new(move |_| {
         let run = with_run.get().then(|| app.driver.run.read());
-        link::pack(&app.keys.blanked(link::shared(&app.work.read(), run.as_deref())?))
+        link::pack(&keys::blanked(&link::shared(&app.work.read(), run.as_deref())?))
     });
     let options_with =
         move |embed: &str| [embed, &settings.get(), if presents.get() { "present" } else { "" }].map(String::from);
@@ -158,7 +158,7 @@ fn as_file(app: App, reason: &str, with_run: bool) -> AnyView {
 pub fn open_in_new_tab(app: App) {
     let text = link::carried(&app.work.read_untracked(), &app.driver.run.read_untracked());
     let settings = query("settings").map(|mode| format!("settings={}", escape(&mode)));
-    let opened = open_with(&untrack(|| address(app, settings.as_slice())), &app.keys.blanked(text));
+    let opened = open_with(&untrack(|| address(app, settings.as_slice())), &keys::blanked(&text));
     if opened.is_err() && untrack(|| app.has_begun()) {
         app.download_run();
     }

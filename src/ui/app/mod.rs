@@ -317,7 +317,7 @@ impl App {
     }
 
     pub fn download(self, title: &str, extension: &str, text: Result<String, String>) {
-        self.report(text.and_then(|text| files::download(title, extension, &self.keys.blanked(text))));
+        self.report(text.and_then(|text| files::download(title, extension, &keys::blanked(&text))));
     }
 
     pub fn download_lab(self) {

@@ -1,6 +1,6 @@
 //! Exports.
 
-use crate::browser::{files, time};
+use crate::browser::{files, keys, time};
 use crate::export::{self, python};
 use crate::run::Item;
 use crate::tools::sql;
@@ -29,7 +29,7 @@ async fn write(app: App, export: Export) -> Result<(), String> {
         Export::Markdown => {
             let run = app.driver.run.read_untracked();
             let date = run.log().first().map(|first| time::moment(first.at)).unwrap_or_default();
-            return files::download(&work.lab.title, "md", &app.keys.blanked(export::markdown(&run, &date)));
+            return files::download(&work.lab.title, "md", &keys::blanked(&export::markdown(&run, &date)));
         }
     };
     let model = work.lab.model.clone().unwrap_or_default();
@@ -40,7 +40,7 @@ async fn write(app: App, export: Export) -> Result<(), String> {
     app.driver.toolbox.survey(&mut work).await?;
     let has_sql = work.lab.tools.iter().any(|id| id == sql::TOOL.name);
     let database = if has_sql { app.driver.toolbox.dump_database(&work).await? } else { String::new() };
-    files::download(&work.lab.title, extension, &app.keys.blanked(write(&work, &database)))
+    files::download(&work.lab.title, extension, &keys::blanked(&write(&work, &database)))
 }
 
 /// The request in this row.

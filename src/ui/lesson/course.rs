@@ -98,7 +98,7 @@ impl Course {
         let new = lesson.exercises().filter(|exercise| !self.labs.read_untracked().contains_key(&exercise.id));
         let restore = async |exercise: &Arc<Exercise>| {
             let source = format!("lesson {}#{}", self.source.get_value(), exercise.id);
-            (exercise.clone(), opening::restore_latest(self.desk.store().sibling(&source)).await)
+            (exercise.clone(), opening::restore_latest(Store::new(&source)).await)
         };
         let (restored, ()) = futures::future::join(join_all(new.map(restore)), text::load_formulas(&lesson)).await;
         // An author has just named a model, such as the class's gateway.

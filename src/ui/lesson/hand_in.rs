@@ -2,7 +2,7 @@
 
 use super::course::Course;
 use super::{other_tabs, replaying, set_aside, step};
-use crate::browser::{files, fragment, site, storage, time};
+use crate::browser::{files, fragment, keys, site, storage, time};
 use crate::json::Json;
 use crate::lesson::submission::{Attempt, Submission};
 use crate::lesson::{NAME, STUDENT_ID, answer, completeness, student};
@@ -130,7 +130,7 @@ pub fn open_in_new_tab(course: Course) {
             course.step.get_untracked()
         );
         let open = on_demand!(sharing, fn(&str, &str) -> Result<(), String>, crate::ui::share::open_with);
-        let opened = async { open.await?(&address, &course.desk.keys.blanked(collect(course).await.to_json()?)) }.await;
+        let opened = async { open.await?(&address, &keys::blanked(&collect(course).await.to_json()?)) }.await;
         if opened.is_err() {
             download(course);
             time::sleep(100).await;

@@ -3,7 +3,7 @@
 use super::author::Draft;
 use super::hand_in;
 use crate::browser::driver::Pace;
-use crate::browser::{files, time};
+use crate::browser::{files, keys, time};
 use crate::lab::RunTools;
 use crate::lesson::submission::{Attempt, Submission};
 use crate::lesson::{Exercise, recording};
@@ -192,7 +192,7 @@ impl Recorder {
                 name
             }
         };
-        files::save(&name, &course.desk.keys.blanked(file.to_json()?))
+        files::save(&name, &keys::blanked(&file.to_json()?))
     }
 }
 
